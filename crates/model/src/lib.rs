@@ -1,0 +1,1 @@
+//! Elements, edges, ids, evidence and diagnostics.
