@@ -1,1 +1,3 @@
 //! SQL text and a catalog in, lineage out.
+
+pub mod syntax;
