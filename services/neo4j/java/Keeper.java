@@ -1,0 +1,99 @@
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.channels.FileLock;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.neo4j.cli.AdminTool;
+import org.neo4j.cli.ExecutionContext;
+import org.neo4j.io.fs.FileUtils;
+import org.neo4j.server.CommunityEntryPoint;
+
+/**
+ * Runs the stock Neo4j server for as long as somebody wants it.
+ *
+ * <p>The watch is kept inside the JVM because that needs nothing of the operating system: however its owner ends,
+ * standard input closes. A server that many processes share watches a file that they keep touching instead.
+ *
+ * <p>Arguments: HOME PORT PAGE_CACHE|auto [HEARTBEAT_FILE LINGER_MILLISECONDS]
+ */
+public final class Keeper {
+    /** Neo4j recovers from its log, so a stop that hangs may be cut short. */
+    private static final long STOP_MILLISECONDS = 30_000;
+
+    /** Held until the JVM ends. */
+    private static FileLock lock;
+
+    public static void main(String[] args) throws Exception {
+        Path home = Path.of(args[0]);
+        String port = args[1];
+        String pageCache = args[2].equals("auto") ? Long.toString(Runtime.getRuntime().maxMemory() / 2) : args[2];
+        background(() -> stopWhenUnwanted(args));
+
+        // The server of a killed owner may still be on its way out.
+        lock = FileChannel.open(home.resolve("jvm.lock"), CREATE, WRITE).lock();
+
+        Path creating = home.resolve("creating");
+        if (Files.exists(creating) || !Files.exists(home.resolve("data"))) {
+            Files.writeString(creating, "");
+            create(home);
+        }
+        CommunityEntryPoint.main(new String[] {
+            "--home-dir=" + home,
+            "--config-dir=" + home,
+            "-c", "server.bolt.listen_address=127.0.0.1:" + port,
+            "-c", "server.memory.pagecache.size=" + pageCache,
+        });
+        Files.deleteIfExists(creating);
+        Files.writeString(home.resolve("ready"), port);
+    }
+
+    /** Sets the password here, where no process list shows it. A store that never came up holds nothing to keep. */
+    private static void create(Path home) throws IOException {
+        FileUtils.deleteDirectory(home.resolve("data"));
+        String password = Files.readString(home.resolve("password")).strip();
+        int status = AdminTool.execute(new ExecutionContext(home, home), "dbms", "set-initial-password", password);
+        if (status != 0) {
+            System.exit(status);
+        }
+    }
+
+    private static void stopWhenUnwanted(String[] args) {
+        try {
+            if (args.length > 3) {
+                awaitSilence(Path.of(args[3]), Long.parseLong(args[4]));
+            } else {
+                System.in.readAllBytes();
+            }
+        } catch (IOException gone) {
+            // A broken pipe or a deleted folder says the same: nobody is left.
+        }
+        background(() -> {
+            sleep(STOP_MILLISECONDS);
+            Runtime.getRuntime().halt(1);
+        });
+        System.exit(0);
+    }
+
+    private static void awaitSilence(Path heartbeat, long linger) throws IOException {
+        while (System.currentTimeMillis() - Files.getLastModifiedTime(heartbeat).toMillis() < linger) {
+            sleep(500);
+        }
+    }
+
+    private static void background(Runnable work) {
+        Thread thread = new Thread(work, "lineal-keeper");
+        thread.setDaemon(true);
+        thread.start();
+    }
+
+    private static void sleep(long milliseconds) {
+        try {
+            Thread.sleep(milliseconds);
+        } catch (InterruptedException interrupted) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}

@@ -1,0 +1,113 @@
+//! Starting one JVM and waiting until it answers.
+
+use std::ffi::OsString;
+use std::fs::{self, File};
+use std::net::{Ipv4Addr, TcpListener};
+use std::path::{Path, PathBuf, absolute};
+use std::process::{Child, Command};
+use std::thread::sleep;
+use std::time::Duration;
+
+use crate::error::{At, Error};
+use crate::files::read_or_create_secret;
+use crate::install::Installation;
+use crate::{Endpoint, Options};
+
+const CONFIGURATION: &str = include_str!("../java/neo4j.conf");
+const CONSOLE_LOG: &str = "console.log";
+
+/// All that is needed to start a server, and to start it again on the same port.
+pub(crate) struct Launch {
+    pub installation: Installation,
+    pub endpoint: Endpoint,
+    home: PathBuf,
+    port: u16,
+    options: Options,
+}
+
+impl Launch {
+    /// Prepares the folder `home`, which the caller must own.
+    pub fn prepare(home: &Path, options: &Options) -> Result<Launch, Error> {
+        let installation = Installation::ensure(options)?;
+        let home = absolute(home).at(home)?;
+        let password = home.join("password");
+        if home.join("data").exists() && !password.exists() {
+            return Err(Error::NoPassword(password));
+        }
+        fs::write(home.join("neo4j.conf"), CONFIGURATION).at(&home)?;
+        let free = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).and_then(|listener| listener.local_addr());
+        let port = free.at("a loopback port")?.port();
+        Ok(Launch { installation, endpoint: endpoint(&home, port)?, home, port, options: options.clone() })
+    }
+
+    /// The command that runs the server, with more options for the JVM.
+    pub fn command(&self, jvm_options: &[OsString]) -> Result<Command, Error> {
+        let mut command = self.installation.java();
+        command.arg(self.options.heap.as_ref().map_or("-XX:MaxRAMPercentage=25".into(), |heap| format!("-Xmx{heap}")));
+        for package in ["java.nio", "java.io", "sun.nio.ch"] {
+            command.arg(format!("--add-opens=java.base/{package}=ALL-UNNAMED"));
+        }
+        command.args(["-Dfile.encoding=UTF-8", "-Djava.awt.headless=true", "-XX:-UsePerfData", "-Xlog:cds*=off"]);
+        command.arg(path_option("-XX:ErrorFile=", &self.home.join("crash.log")));
+        if self.installation.archive.exists() {
+            command.arg(path_option("-XX:SharedArchiveFile=", &self.installation.archive));
+        }
+        command.args(jvm_options).args(["-Dprogram=lineal-neo4j", "Keeper"]).arg(&self.home).arg(self.port.to_string());
+        command.arg(self.options.page_cache.as_deref().unwrap_or("auto"));
+
+        let path = self.home.join(CONSOLE_LOG);
+        let log = File::create(&path).at(&path)?;
+        command.stdout(log.try_clone().at(&path)?).stderr(log);
+        shield_from_ctrl_c(&mut command);
+        Ok(command)
+    }
+
+    pub fn spawn(&self, mut command: Command) -> Result<Child, Error> {
+        let _ = fs::remove_file(self.home.join("ready"));
+        command.spawn().at("java")
+    }
+
+    /// There is no time limit: recovering a large store may take long, and a server that fails ends.
+    pub fn wait_until_ready(&self, child: &mut Child) -> Result<(), Error> {
+        while ready_port(&self.home) != Some(self.port) {
+            if let Some(status) = child.try_wait().at("java")? {
+                let log = self.home.join(CONSOLE_LOG);
+                let text = fs::read_to_string(&log).unwrap_or_default();
+                return Err(Error::Start { cause: cause(&text).map_or(status.to_string(), str::to_owned), log });
+            }
+            sleep(Duration::from_millis(15));
+        }
+        Ok(())
+    }
+}
+
+/// The port of the last server that came up in this folder.
+pub(crate) fn ready_port(home: &Path) -> Option<u16> {
+    fs::read_to_string(home.join("ready")).ok()?.parse().ok()
+}
+
+pub(crate) fn endpoint(home: &Path, port: u16) -> Result<Endpoint, Error> {
+    let password = read_or_create_secret(&home.join("password"))?;
+    Ok(Endpoint { uri: format!("bolt://127.0.0.1:{port}"), user: "neo4j".into(), password })
+}
+
+pub(crate) fn path_option(option: &str, path: &Path) -> OsString {
+    OsString::from_iter([option.as_ref(), path.as_os_str()])
+}
+
+/// The innermost cause in what a JVM printed, else its last line that is not part of a stack trace.
+fn cause(log: &str) -> Option<&str> {
+    let innermost = log.lines().rev().find_map(|line| line.strip_prefix("Caused by: "));
+    innermost.or_else(|| log.lines().rfind(|line| !line.is_empty() && !line.starts_with(char::is_whitespace)))
+}
+
+/// Ctrl-C reaches a whole process group, but Neo4j must outlast the writes that lineal is finishing.
+fn shield_from_ctrl_c(command: &mut Command) {
+    #[cfg(unix)]
+    std::os::unix::process::CommandExt::process_group(command, 0);
+    #[cfg(windows)]
+    {
+        const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
+        std::os::windows::process::CommandExt::creation_flags(command, CREATE_NEW_PROCESS_GROUP);
+    }
+}
