@@ -1,0 +1,32 @@
+/** The signed-in token, shared by the app and GraphiQL. */
+
+const KEY = 'lineal.token';
+
+/** A framed explorer keeps its token in memory, so that it neither replaces nor borrows the user's own. */
+const framed = window.self !== window.top;
+let token = framed ? null : localStorage.getItem(KEY);
+const listeners = new Set<() => void>();
+
+export const getToken = () => token;
+
+export function setToken(value: string | null) {
+  token = value;
+  if (!framed && value) localStorage.setItem(KEY, value);
+  if (!framed && !value) localStorage.removeItem(KEY);
+  listeners.forEach((listener) => listener());
+}
+
+export function onTokenChange(listener: () => void) {
+  listeners.add(listener);
+  return () => void listeners.delete(listener);
+}
+
+/** Takes the token of a sign-in link (`/#token=…`) out of the address, where it would be copied and bookmarked. */
+export function signInFromAddress() {
+  const given = new URLSearchParams(location.hash.slice(1)).get('token');
+  if (!given) return;
+  history.replaceState(null, '', location.pathname + location.search);
+  setToken(given);
+}
+
+export const authorization = (): Record<string, string> => (token ? { Authorization: `Bearer ${token}` } : {});
