@@ -1,1 +1,25 @@
-//! The only code that speaks Bolt.
+//! The only code that speaks Bolt. `docs/graph-model.md` describes what is stored.
+//!
+//! [`Store`] is the connection. [`read`] answers questions, and [`write`] changes a project under its lease.
+
+/// The text of a query in `cypher/`, named by its path without the extension: `cypher!("write/revision")`.
+macro_rules! cypher {
+    ($name:literal) => {
+        include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/../../cypher/", $name, ".cypher"))
+    };
+}
+
+mod connection;
+mod consistent;
+mod error;
+pub mod keys;
+mod migrate;
+pub mod read;
+pub mod write;
+
+pub use connection::{Rows, Settings, Store};
+pub use consistent::Revision;
+pub use error::{Error, Result};
+
+/// The project that is meant when none is named.
+pub const DEFAULT_PROJECT: &str = "default";

@@ -1,0 +1,213 @@
+//! The one module that knows the driver.
+//!
+//! Every transaction is one statement, sent whole. Neo4j then ends it without waiting for us, so a process that is
+//! paused or killed holds no locks, and dropping a future leaves no transaction open.
+
+use std::fmt;
+use std::path::PathBuf;
+use std::sync::{Arc, PoisonError, RwLock};
+use std::time::Duration;
+
+use neo4rs::{BoltList, BoltMap, BoltNull, BoltType, Config, ConfigBuilder, DetachedRowStream, Graph, Query};
+use serde::Deserialize;
+use serde::de::{DeserializeOwned, IgnoredAny};
+use serde_json::Value;
+
+use crate::{Error, Result};
+
+const READ_LIMIT: Duration = Duration::from_secs(60);
+const WRITE_LIMIT: Duration = Duration::from_secs(300);
+const WRITE_ATTEMPTS: u32 = 10;
+
+/// How to reach Neo4j: the `[neo4j]` table of `lineal.toml`.
+#[derive(Clone, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    /// `bolt://` or `neo4j://`; with `+s` for TLS, or `+ssc` for TLS with an unchecked certificate.
+    pub uri: String,
+    pub user: String,
+    pub password: String,
+    pub database: String,
+    /// A PEM file of an authority to trust, for a certificate that the system does not.
+    pub ca_file: Option<PathBuf>,
+    pub max_connections: usize,
+}
+
+impl Settings {
+    pub fn new(uri: impl Into<String>, user: impl Into<String>, password: impl Into<String>) -> Self {
+        let (uri, user, password) = (uri.into(), user.into(), password.into());
+        Self { uri, user, password, database: "neo4j".into(), ca_file: None, max_connections: 32 }
+    }
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self::new("", "neo4j", "")
+    }
+}
+
+/// Leaves out the password, and the URI, which can hold one.
+impl fmt::Debug for Settings {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Settings").field("user", &self.user).field("database", &self.database).finish_non_exhaustive()
+    }
+}
+
+/// A pool of connections to Neo4j. Clones share it.
+///
+/// Parameters are a JSON object, as `json!({"key": key})` makes it. A row is read into a struct by the names of its
+/// columns; a row of one column can also be read as that column's value.
+#[derive(Clone)]
+pub struct Store {
+    driver: Arc<Driver>,
+    read_limit: Duration,
+}
+
+struct Driver {
+    config: Config,
+    graph: RwLock<Graph>,
+}
+
+impl Store {
+    /// Connects, and brings the store's indexes up to date.
+    pub async fn open(settings: &Settings) -> Result<Store> {
+        let store = Store::connect(settings)?;
+        store.migrate().await?;
+        Ok(store)
+    }
+
+    /// Prepares connections, and opens none yet.
+    pub fn connect(settings: &Settings) -> Result<Store> {
+        // An error means that a provider is installed already.
+        #[allow(deprecated, reason = "ring is the provider that the driver is built with")]
+        let _ = rustls::crypto::ring::default_provider().install_default();
+        let mut builder = ConfigBuilder::new()
+            .uri(&settings.uri)
+            .user(&settings.user)
+            .password(&settings.password)
+            .db(settings.database.as_str())
+            .max_connections(settings.max_connections.max(1))
+            .fetch_size(5_000)
+            // This also caps the wait for each reply, so Neo4j's own limit must come first.
+            .connection_timeout(WRITE_LIMIT + Duration::from_secs(10));
+        if let Some(file) = &settings.ca_file {
+            builder = builder.with_client_certificate(file);
+        }
+        let unusable = |error: neo4rs::Error| Error::Settings(error.to_string());
+        let config = builder.build().map_err(unusable)?;
+        let graph = RwLock::new(Graph::connect(config.clone()).map_err(unusable)?);
+        Ok(Store { driver: Arc::new(Driver { config, graph }), read_limit: READ_LIMIT })
+    }
+
+    /// The same pool, with another time after which Neo4j ends a read.
+    pub fn with_read_limit(&self, read_limit: Duration) -> Store {
+        Store { driver: self.driver.clone(), read_limit }
+    }
+
+    pub(crate) fn read_limit(&self) -> Duration {
+        self.read_limit
+    }
+
+    /// Runs a query in READ mode, in which Neo4j refuses any change.
+    pub async fn read<T: DeserializeOwned>(&self, query: &str, parameters: Value) -> Result<Vec<T>> {
+        self.stream(query, parameters).await?.collect().await
+    }
+
+    /// As [`Store::read`], for a query that gives at most one row.
+    pub async fn read_one<T: DeserializeOwned>(&self, query: &str, parameters: Value) -> Result<Option<T>> {
+        Ok(self.read(query, parameters).await?.pop())
+    }
+
+    /// As [`Store::read`], for an answer too large to hold.
+    pub async fn stream(&self, query: &str, parameters: Value) -> Result<Rows> {
+        Ok(Rows(self.graph().execute_read(statement(query, &parameters, self.read_limit)).await?))
+    }
+
+    /// Runs one statement as a transaction, on a cluster's leader. It is repeated only when Neo4j says that it was
+    /// rolled back: after [`Error::Unreachable`] it may or may not have been applied.
+    pub async fn write<T: DeserializeOwned>(&self, query: &str, parameters: Value) -> Result<Vec<T>> {
+        let mut attempt = 1;
+        loop {
+            let outcome = match self.graph().execute(statement(query, &parameters, WRITE_LIMIT)).await {
+                Ok(rows) => Rows(rows).collect().await,
+                Err(error) => Err(error.into()),
+            };
+            match outcome {
+                Err(error) if error.is_transient() && attempt < WRITE_ATTEMPTS => {
+                    tracing::debug!(%error, attempt, "repeating a write");
+                    if error.is_wrong_server() {
+                        let graph = Graph::connect(self.driver.config.clone())?;
+                        *self.driver.graph.write().unwrap_or_else(PoisonError::into_inner) = graph;
+                    }
+                    tokio::time::sleep(Duration::from_millis(5 << attempt)).await;
+                    attempt += 1;
+                }
+                outcome => return outcome,
+            }
+        }
+    }
+
+    /// As [`Store::write`], for a statement whose rows do not matter.
+    pub async fn run(&self, query: &str, parameters: Value) -> Result<()> {
+        self.write::<IgnoredAny>(query, parameters).await.map(drop)
+    }
+
+    fn graph(&self) -> Graph {
+        self.driver.graph.read().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+}
+
+/// The rows of an answer, fetched as they are asked for.
+pub struct Rows(DetachedRowStream);
+
+impl Rows {
+    pub async fn next<T: DeserializeOwned>(&mut self) -> Result<Option<T>> {
+        let row = self.0.next().await?;
+        row.map(|row| row.to().map_err(|error| Error::Decode(error.to_string()))).transpose()
+    }
+
+    async fn collect<T: DeserializeOwned>(mut self) -> Result<Vec<T>> {
+        let mut rows = Vec::new();
+        while let Some(row) = self.next().await? {
+            rows.push(row);
+        }
+        Ok(rows)
+    }
+}
+
+fn statement(query: &str, parameters: &Value, limit: Duration) -> Query {
+    let parameters = parameters.as_object().map(bolt_map).unwrap_or_default();
+    Query::new(query.to_owned()).with_params(parameters).extra("tx_timeout", limit.as_millis().max(1) as i64)
+}
+
+fn bolt_map(map: &serde_json::Map<String, Value>) -> BoltMap {
+    map.iter().map(|(name, value)| (name.as_str().into(), bolt(value))).collect()
+}
+
+fn bolt(value: &Value) -> BoltType {
+    match value {
+        Value::Null => BoltType::Null(BoltNull),
+        Value::Bool(value) => (*value).into(),
+        Value::Number(number) => number.as_i64().map_or_else(|| number.as_f64().into(), BoltType::from),
+        Value::String(text) => text.as_str().into(),
+        Value::Array(values) => BoltType::List(BoltList { value: values.iter().map(bolt).collect() }),
+        Value::Object(map) => BoltType::Map(bolt_map(map)),
+    }
+}
+
+impl From<neo4rs::Error> for Error {
+    fn from(error: neo4rs::Error) -> Self {
+        match error {
+            neo4rs::Error::Neo4j(error) => match error.code() {
+                code if code.contains("TransactionTimedOut") => Error::Timeout,
+                code if code.contains("Memory") => Error::OutOfMemory,
+                code if code.ends_with(".Unauthorized") => Error::Unauthorized,
+                code if code.ends_with(".DatabaseUnavailable") => Error::Unreachable(error.message().into()),
+                code => Error::Query { code: code.into(), message: error.message().into() },
+            },
+            neo4rs::Error::AuthenticationError(_) => Error::Unauthorized,
+            neo4rs::Error::DeserializationError(error) => Error::Decode(error.to_string()),
+            other => Error::Unreachable(other.to_string()),
+        }
+    }
+}

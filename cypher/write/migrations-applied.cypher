@@ -1,0 +1,1 @@
+MATCH (m:Migration) RETURN collect(m.number) AS numbers

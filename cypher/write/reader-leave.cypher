@@ -1,0 +1,2 @@
+MATCH (r:WaitingReader) WHERE r.id = $id OR r.until < timestamp()
+DELETE r
