@@ -1,0 +1,2 @@
+MATCH (n:Element) WHERE n.key IN $keys
+RETURN @element AS row
