@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::fs::{self, File};
 use std::net::{Ipv4Addr, TcpListener};
 use std::path::{Path, PathBuf, absolute};
-use std::process::{Child, Command};
+use std::process::{Child, Command, ExitStatus};
 use std::thread::sleep;
 use std::time::Duration;
 
@@ -15,6 +15,7 @@ use crate::{Endpoint, Options};
 
 const CONFIGURATION: &str = include_str!("../java/neo4j.conf");
 const CONSOLE_LOG: &str = "console.log";
+const SERVER_LOG: &str = "logs/neo4j.log";
 
 /// All that is needed to start a server, and to start it again on the same port.
 pub(crate) struct Launch {
@@ -64,6 +65,9 @@ impl Launch {
 
     pub fn spawn(&self, mut command: Command) -> Result<Child, Error> {
         let _ = fs::remove_file(self.home.join("ready"));
+        // Only this start's faults may be given as the reason why it failed.
+        let log = self.home.join(SERVER_LOG);
+        let _ = fs::rename(&log, log.with_extension("previous.log"));
         command.spawn().at("java")
     }
 
@@ -71,13 +75,20 @@ impl Launch {
     pub fn wait_until_ready(&self, child: &mut Child) -> Result<(), Error> {
         while ready_port(&self.home) != Some(self.port) {
             if let Some(status) = child.try_wait().at("java")? {
-                let log = self.home.join(CONSOLE_LOG);
-                let text = fs::read_to_string(&log).unwrap_or_default();
-                return Err(Error::Start { cause: cause(&text).map_or(status.to_string(), str::to_owned), log });
+                return Err(self.failure(status));
             }
             sleep(Duration::from_millis(15));
         }
         Ok(())
+    }
+
+    /// Neo4j explains itself in its own log, and the JVM on the console when Neo4j never got that far.
+    fn failure(&self, status: ExitStatus) -> Error {
+        let read = |name| (fs::read_to_string(self.home.join(name)).unwrap_or_default(), self.home.join(name));
+        let (text, log) =
+            Some(read(SERVER_LOG)).filter(|(text, _)| text.contains(" ERROR ")).unwrap_or(read(CONSOLE_LOG));
+        let cause = cause(&text).filter(|_| status.code().is_some());
+        Error::Start { cause: cause.map_or(status.to_string(), str::to_owned), log }
     }
 }
 
@@ -95,10 +106,12 @@ pub(crate) fn path_option(option: &str, path: &Path) -> OsString {
     OsString::from_iter([option.as_ref(), path.as_os_str()])
 }
 
-/// The innermost cause in what a JVM printed, else its last line that is not part of a stack trace.
+/// The innermost cause in what a JVM printed, else its first line that says what went wrong.
 fn cause(log: &str) -> Option<&str> {
     let innermost = log.lines().rev().find_map(|line| line.strip_prefix("Caused by: "));
-    innermost.or_else(|| log.lines().rfind(|line| !line.is_empty() && !line.starts_with(char::is_whitespace)))
+    innermost.or_else(|| {
+        log.lines().find(|line| ["ERROR", "Error", "Exception", "Invalid"].iter().any(|word| line.contains(word)))
+    })
 }
 
 /// Ctrl-C reaches a whole process group, but Neo4j must outlast the writes that lineal is finishing.
