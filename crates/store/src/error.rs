@@ -20,6 +20,8 @@ pub enum Error {
     Decode(String),
     #[error("A newer lineal wrote this store (migration {found}; this one knows {known}). Upgrade lineal.")]
     NewerStore { found: u32, known: u32 },
+    #[error("A name has 1 to {longest} characters, and no control characters.")]
+    Name { longest: usize },
     #[error("There is no project named {0:?}.")]
     NoProject(String),
     #[error("The project {0:?} is being updated. Try again shortly.")]

@@ -14,12 +14,16 @@ mod consistent;
 mod error;
 pub mod keys;
 mod migrate;
+mod queue;
 pub mod read;
+mod records;
 pub mod write;
 
 pub use connection::{Rows, Settings, Store};
 pub use consistent::Revision;
 pub use error::{Error, Result};
+pub use queue::Progress;
+pub use records::{Project, Run, RunStatus, Scan, check_name};
 
 /// The project that is meant when none is named.
 pub const DEFAULT_PROJECT: &str = "default";

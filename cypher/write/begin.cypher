@@ -1,0 +1,1 @@
+MATCH (p:LinealProject {name: $project}) SET p.revision = p.revision + 1 - p.revision % 2

@@ -1,0 +1,1 @@
+MATCH (d:Diagnostic {project: $project}) RETURN d.key AS key

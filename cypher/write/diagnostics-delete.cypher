@@ -1,0 +1,1 @@
+UNWIND $rows AS key MATCH (d:Diagnostic {key: key}) DETACH DELETE d

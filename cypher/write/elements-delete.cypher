@@ -1,0 +1,1 @@
+UNWIND $rows AS key MATCH (n:Element {key: key}) DETACH DELETE n

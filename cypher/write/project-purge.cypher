@@ -1,0 +1,2 @@
+MATCH (n:InProject {project: $project}) WITH n LIMIT $rows
+DETACH DELETE n

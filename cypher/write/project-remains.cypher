@@ -1,0 +1,1 @@
+MATCH (n:InProject {project: $project}) RETURN count(n) AS count

@@ -1,0 +1,1 @@
+MATCH (p:LinealProject {name: $project}) RETURN p {.*} AS record

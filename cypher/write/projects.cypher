@@ -1,0 +1,1 @@
+MATCH (p:LinealProject) RETURN p {.*} AS record ORDER BY p.name

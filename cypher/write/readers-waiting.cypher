@@ -1,0 +1,2 @@
+MATCH (r:WaitingReader {project: $project}) WHERE r.until > timestamp()
+RETURN r.id AS id

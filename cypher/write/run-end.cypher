@@ -1,0 +1,3 @@
+MATCH (r:Run {id: $run, status: 'running'})
+SET r.status = $status, r.message = $message, r.step = null, r.done = null, r.total = null,
+    r.finishedAt = CASE WHEN $status <> 'queued' THEN timestamp() END

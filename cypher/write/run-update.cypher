@@ -1,0 +1,1 @@
+MATCH (r:Run {id: $run, status: 'running'}) SET r += $properties

@@ -1,0 +1,1 @@
+MATCH (r:Run {id: $run}) RETURN r {.*} AS record

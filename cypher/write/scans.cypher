@@ -1,0 +1,1 @@
+MATCH (s:Scan {project: $project}) RETURN s {.*} AS record ORDER BY s.name
