@@ -1,3 +1,7 @@
 //! SQL text and a catalog in, lineage out.
 
+mod dialect;
+pub mod parse;
 pub mod syntax;
+
+pub use dialect::detect;

@@ -4,6 +4,7 @@
 //! operations are flat lists, and the parser refuses deeper nesting than its limit. What moves no data and decides
 //! no name, such as a hint, an index or a grant, is left out.
 
+mod build;
 mod expr;
 mod query;
 mod statement;

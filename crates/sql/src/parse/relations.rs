@@ -1,0 +1,332 @@
+//! Lowers what a query reads from.
+
+use lineal_model::{Name, ObjectName, Platform, Span};
+use sqlparser::ast::{self, JoinOperator, TableFactor};
+
+use super::cursor::{Read, Reader};
+use super::tokens;
+use super::words::Words;
+use crate::syntax::*;
+
+/// What Spark writes before a path in backticks to read it as a table.
+static FILE_FORMATS: Words = Words::new("PARQUET DELTA CSV JSON ORC AVRO TEXT BINARYFILE");
+
+fn function(name: Path, arguments: Vec<Argument>, offset: Option<Name>) -> RelationKind {
+    RelationKind::Function { call: Box::new(Call { name, arguments, ..Call::default() }), columns: Vec::new(), offset }
+}
+
+fn ordinality(wanted: bool) -> Option<Name> {
+    wanted.then(|| Name::bare("ordinality"))
+}
+
+/// The values of `(a, b)`, or one value.
+fn spread(expr: Expr) -> Vec<Expr> {
+    match expr.kind {
+        ExprKind::Struct(fields) => fields.into_iter().map(|(_, value)| value).collect(),
+        _ => vec![expr],
+    }
+}
+
+impl Reader<'_, '_> {
+    /// A `FROM` list.
+    pub(super) fn joins(&mut self) -> Read<Vec<Join>> {
+        let mut joins = Vec::new();
+        self.list(|reader| {
+            let table = reader.parser.parse_table_and_joins()?;
+            reader.lower_joins(table, &mut joins)
+        })?;
+        Ok(joins)
+    }
+
+    pub(super) fn relation(&mut self) -> Read<Relation> {
+        let factor = self.parser.parse_table_factor()?;
+        self.lower_relation(factor)
+    }
+
+    pub(super) fn lower_joins(&mut self, table: ast::TableWithJoins, out: &mut Vec<Join>) -> Read<()> {
+        out.push(Join::of(self.lower_relation(table.relation)?));
+        table.joins.into_iter().try_for_each(|join| self.lower_join(join, out))
+    }
+
+    pub(super) fn lower_join(&mut self, join: ast::Join, out: &mut Vec<Join>) -> Read<()> {
+        let mut relation = self.lower_relation(join.relation)?;
+        let mut matching = None;
+        let (kind, constraint) = match join.join_operator {
+            JoinOperator::Join(constraint)
+            | JoinOperator::Inner(constraint)
+            | JoinOperator::CrossJoin(constraint)
+            | JoinOperator::StraightJoin(constraint) => (JoinKind::Inner, constraint),
+            JoinOperator::Left(constraint) | JoinOperator::LeftOuter(constraint) => (JoinKind::Left, constraint),
+            JoinOperator::Right(constraint)
+            | JoinOperator::RightOuter(constraint)
+            | JoinOperator::RightSemi(constraint)
+            | JoinOperator::RightAnti(constraint) => (JoinKind::Right, constraint),
+            JoinOperator::FullOuter(constraint) => (JoinKind::Full, constraint),
+            JoinOperator::Semi(constraint)
+            | JoinOperator::LeftSemi(constraint)
+            | JoinOperator::Anti(constraint)
+            | JoinOperator::LeftAnti(constraint) => (JoinKind::Semi, constraint),
+            JoinOperator::AsOf { match_condition, constraint } => {
+                matching = Some(self.lower_expr(&match_condition)?);
+                (JoinKind::Left, constraint)
+            }
+            JoinOperator::CrossApply
+            | JoinOperator::OuterApply
+            | JoinOperator::ArrayJoin
+            | JoinOperator::LeftArrayJoin
+            | JoinOperator::InnerArrayJoin => (JoinKind::Inner, ast::JoinConstraint::None),
+        };
+        let condition = match (constraint, matching) {
+            (ast::JoinConstraint::On(on), None) => JoinCondition::On(self.lower_expr(&on)?),
+            (ast::JoinConstraint::On(on), Some(matching)) => {
+                let on = self.lower_expr(&on)?;
+                let span = matching.span.cover(on.span);
+                JoinCondition::On(Expr { span, kind: ExprKind::Operation(vec![matching, on]) })
+            }
+            (ast::JoinConstraint::Using(names) | ast::JoinConstraint::UsingAlias(names, _), _) => {
+                let last = names.iter().filter_map(|name| name.0.last()?.as_ident());
+                JoinCondition::Using(last.map(|name| self.lower_ident(name)).collect())
+            }
+            (ast::JoinConstraint::Natural, _) => JoinCondition::Natural,
+            (ast::JoinConstraint::None, matching) => matching.map_or(JoinCondition::None, JoinCondition::On),
+        };
+        // sqlparser nests the joins after one that has no condition, but their conditions may use the tables before.
+        if let (JoinCondition::None, RelationKind::Nested(inner), None) =
+            (&condition, &mut relation.kind, &relation.alias)
+            && inner.iter().all(|join| matches!(join.condition, JoinCondition::On(_) | JoinCondition::None))
+        {
+            out.append(inner);
+            return Ok(());
+        }
+        out.push(Join { kind, relation, condition });
+        Ok(())
+    }
+
+    pub(super) fn lower_lateral_view(&mut self, view: ast::LateralView) -> Read<Join> {
+        let call = self.lower_expr(&view.lateral_view)?;
+        let (mut path, span) = self.lower_path(&view.lateral_view_name);
+        let alias = path.pop().filter(|name| !name.text.eq_ignore_ascii_case("as")).map(|name| Ident { name, span });
+        let columns = self.lower_idents(&view.lateral_col_alias);
+        Ok(Join::of(Relation { span: call.span, kind: self.table_of(call), alias, columns }))
+    }
+
+    /// What `TABLE(value)` reads.
+    fn table_of(&self, value: Expr) -> RelationKind {
+        if let Some(kind) = self.grammar.relations.borrow_mut().remove(&value.span.start) {
+            return kind;
+        }
+        match value.kind {
+            ExprKind::Call(call) => RelationKind::Function { call, columns: Vec::new(), offset: None },
+            ExprKind::Subquery(query) => RelationKind::Query(query),
+            _ if self.is(Platform::Snowflake) => computed(value),
+            _ => function(Path::from_elem(Name::bare("unnest"), 1), vec![Argument::of(value)], None),
+        }
+    }
+
+    fn lower_relation(&mut self, factor: TableFactor) -> Read<Relation> {
+        super::with_stack(|| {
+            let (kind, span, alias) = self.lower_factor(factor)?;
+            let (alias, columns) = alias.map(|alias| self.lower_alias(&alias)).unzip();
+            let placed = alias.as_ref().map(|alias| alias.span).filter(|alias| alias.end > 0);
+            let span = placed.map_or(span, |alias| span.cover(alias));
+            Ok(Relation { span, kind, alias, columns: columns.unwrap_or_default() })
+        })
+    }
+
+    fn lower_factor(&mut self, factor: TableFactor) -> Read<(RelationKind, Span, Option<ast::TableAlias>)> {
+        Ok(match factor {
+            TableFactor::Table { name, alias, args: None, .. } => {
+                let (path, span) = self.lower_path(&name);
+                (self.named_table(path, span), span, alias)
+            }
+            TableFactor::Table {
+                name,
+                alias,
+                args: Some(ast::TableFunctionArgs { args, .. }),
+                with_ordinality,
+                ..
+            }
+            | TableFactor::Function { name, args, with_ordinality, alias, lateral: _ } => {
+                let (path, span) = self.lower_path(&name);
+                let mut arguments = self.lower_arguments(&args)?;
+                let last =
+                    name.0.last().and_then(ast::ObjectNamePart::as_ident).map_or(0, |last| tokens::index(last.span));
+                let span = span.cover(self.span_of(self.past(last + 1) - 1));
+                match self.text(last) {
+                    "IDENTIFIER" if arguments.len() == 1 => (computed(arguments.remove(0).value), span, alias),
+                    _ => (function(path, arguments, ordinality(with_ordinality)), span, alias),
+                }
+            }
+            TableFactor::Derived { subquery, alias, .. } => {
+                let query = self.lower_query(*subquery)?;
+                let span = query.span;
+                (RelationKind::Query(Box::new(query)), span, alias)
+            }
+            TableFactor::TableFunction { expr, alias } => {
+                let value = self.lower_expr(&expr)?;
+                let span = value.span;
+                (self.table_of(value), span, alias)
+            }
+            TableFactor::UNNEST { alias, array_exprs, with_offset, with_offset_alias, with_ordinality } => {
+                let arrays = self.lower_exprs(&array_exprs)?;
+                let span = arrays.iter().map(|array| array.span).reduce(Span::cover).unwrap_or_default();
+                let offset = with_offset_alias.map(|alias| self.lower_ident(&alias).name);
+                let offset = offset.or(with_offset.then(|| Name::bare("offset"))).or(ordinality(with_ordinality));
+                let name = Path::from_elem(Name::bare("UNNEST"), 1);
+                (function(name, arrays.into_iter().map(Argument::of).collect(), offset), span, alias)
+            }
+            TableFactor::NestedJoin { table_with_joins, alias } => {
+                let mut joins = Vec::new();
+                self.lower_joins(*table_with_joins, &mut joins)?;
+                let span = joins.iter().map(|join| join.relation.span).reduce(Span::cover).unwrap_or_default();
+                (RelationKind::Nested(joins), span, alias)
+            }
+            TableFactor::Pivot {
+                table,
+                aggregate_functions,
+                value_column,
+                value_source,
+                alias,
+                default_on_null: _,
+            } => {
+                self.deepen()?;
+                let input = self.lower_relation(*table)?;
+                let pivot = self.lower_pivot(input, &aggregate_functions, &value_column, &value_source)?;
+                let span = pivot.input.span;
+                (RelationKind::Pivot(Box::new(pivot)), span, alias)
+            }
+            TableFactor::Unpivot { table, value, name, columns, alias, null_inclusion: _ } => {
+                self.deepen()?;
+                let input = self.lower_relation(*table)?;
+                let values = spread(self.lower_expr(&value)?).iter().map(|value| self.label_of(value)).collect();
+                let groups =
+                    columns.iter().map(|group| self.lower_expr(&group.expr).map(spread)).collect::<Read<_>>()?;
+                let (span, label) = (input.span, self.lower_ident(&name));
+                (RelationKind::Unpivot(Box::new(Unpivot { input, values, label, groups })), span, alias)
+            }
+            TableFactor::UnpivotExpr { expression, value_alias, attribute_alias } => {
+                let value = self.lower_expr(&expression)?;
+                let (span, offset) = (value.span, attribute_alias.map(|alias| self.lower_ident(&alias).name));
+                let alias = ast::TableAlias { explicit: true, name: value_alias, columns: Vec::new(), at: None };
+                let name = Path::from_elem(Name::bare("unnest"), 1);
+                (function(name, vec![Argument::of(value)], offset), span, Some(alias))
+            }
+            TableFactor::MatchRecognize {
+                table,
+                partition_by,
+                order_by,
+                measures,
+                rows_per_match,
+                symbols,
+                alias,
+                ..
+            } => {
+                let input = self.lower_relation(*table)?;
+                let span = input.span;
+                let mut select = Select { group: self.lower_exprs(&partition_by)?, ..Select::all_of(input) };
+                if !matches!(rows_per_match, Some(ast::RowsPerMatch::AllRows(_))) {
+                    select.items =
+                        select.group.iter().map(|key| Item::Value { value: key.clone(), alias: None }).collect();
+                }
+                select.filters = self.lower_sort_keys(&order_by)?;
+                for symbol in &symbols {
+                    select.filters.push(self.lower_expr(&symbol.definition)?);
+                }
+                for measure in &measures {
+                    let alias = Some(self.lower_ident(&measure.alias));
+                    select.items.push(Item::Value { value: self.lower_expr(&measure.expr)?, alias });
+                }
+                (RelationKind::Query(Box::new(Query::of_select(span, select))), span, alias)
+            }
+            // The first three are rewritten to `TABLE(…)`, and the last is not asked for.
+            TableFactor::JsonTable { .. }
+            | TableFactor::OpenJsonTable { .. }
+            | TableFactor::XmlTable { .. }
+            | TableFactor::SemanticView { .. } => return self.expected("a table that lineal knows"),
+        })
+    }
+
+    /// A table, or a file that is read as one.
+    fn named_table(&self, path: Path, span: Span) -> RelationKind {
+        let file = |path: &Name| RelationKind::File { path: path.text.to_string(), columns: Vec::new() };
+        let spelling = self.spelling(span);
+        match &path[..] {
+            [only] if spelling.starts_with('\'') && !self.is(Platform::Sqlite) => file(only),
+            [only] if spelling.starts_with('@') && self.is(Platform::Snowflake) => file(only),
+            [format, path]
+                if path.quoted && path.text.contains('/') && FILE_FORMATS.has(&format.text.to_uppercase()) =>
+            {
+                file(path)
+            }
+            _ => RelationKind::Table(Box::new(self.object_of(path, span))),
+        }
+    }
+
+    fn lower_arguments(&mut self, arguments: &[ast::FunctionArg]) -> Read<Vec<Argument>> {
+        let mut lowered = Vec::new();
+        for argument in arguments {
+            let (name, value) = match argument {
+                ast::FunctionArg::Named { name, arg, .. } => (Some(self.lower_ident(name).name), arg),
+                ast::FunctionArg::ExprNamed { arg, .. } | ast::FunctionArg::Unnamed(arg) => (None, arg),
+            };
+            if let ast::FunctionArgExpr::Expr(value) = value {
+                lowered.push(Argument { name, value: self.lower_expr(value)?, output: false });
+            }
+        }
+        Ok(lowered)
+    }
+
+    fn lower_pivot(
+        &mut self,
+        input: Relation,
+        aggregates: &[ast::ExprWithAlias],
+        keys: &[ast::Expr],
+        values: &ast::PivotValueSource,
+    ) -> Read<Pivot> {
+        let keys = self.lower_exprs(keys)?;
+        let mut pivot = Pivot { input, aggregates: Vec::new(), keys, values: Vec::new(), group: Vec::new() };
+        for aggregate in aggregates {
+            let ast::Expr::Function(ast::Function { name, args: ast::FunctionArguments::List(list), .. }) =
+                &aggregate.expr
+            else {
+                return self.expected("an aggregate function");
+            };
+            let (name, arguments) = (self.lower_path(name).0, self.lower_arguments(&list.args)?);
+            let spans = arguments.iter().map(|argument| argument.value.span);
+            let span = spans.reduce(Span::cover).map_or(pivot.input.span, |inner| self.call_around(inner));
+            let kind = ExprKind::Call(Box::new(Call { name, arguments, ..Call::default() }));
+            pivot.aggregates.push((Expr { span, kind }, aggregate.alias.as_ref().map(|alias| self.lower_ident(alias))));
+        }
+        if let ast::PivotValueSource::List(values) = values {
+            for value in values {
+                let own = self.lower_expr(&value.expr)?;
+                pivot
+                    .values
+                    .push(value.alias.as_ref().map_or_else(|| self.label_of(&own), |alias| self.lower_ident(alias)));
+            }
+        }
+        Ok(pivot)
+    }
+
+    /// The span of the call whose arguments have the span `inner`.
+    fn call_around(&self, inner: Span) -> Span {
+        let before = (1..self.position()).rev().skip_while(|&index| self.span_of(index).start >= inner.start);
+        let open = before.take(2).find(|&index| self.text(index) == "(");
+        open.map_or(inner, |open| self.span_of(open - 1).cover(self.span_of(self.past(open) - 1)))
+    }
+
+    /// The name of the column that a value of `PIVOT` or `UNPIVOT` makes.
+    pub(super) fn label_of(&self, value: &Expr) -> Ident {
+        let name = match &value.kind {
+            ExprKind::Name(path) => path.last().cloned().unwrap_or_default(),
+            ExprKind::Text(text) => Name::bare(text),
+            _ => Name::bare(self.spelling(value.span)),
+        };
+        Ident { name, span: value.span }
+    }
+}
+
+fn computed(name: Expr) -> RelationKind {
+    let span = name.span;
+    RelationKind::Table(Box::new(ObjectRef { name: ObjectName::default(), span, computed: Some(Box::new(name)) }))
+}

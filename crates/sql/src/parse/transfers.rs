@@ -1,0 +1,131 @@
+//! Statements that move rows between tables and files.
+
+use super::cursor::{Read, Reader};
+use super::statements::{Kinds, one};
+use crate::syntax::*;
+
+impl Reader<'_, '_> {
+    pub(super) fn transfer(&mut self) -> Read<Kinds> {
+        let start = self.position();
+        let kind = if self.eat("BULK INSERT") {
+            let table = Box::new(self.object()?);
+            self.expect("FROM")?;
+            Some(StatementKind::Load { table, columns: Vec::new(), path: self.operand()? })
+        } else if self.eat("COPY INTO") {
+            Some(self.copy_into()?)
+        } else if self.eat("COPY") {
+            self.copy()?
+        } else if self.eat_any(&["LOAD DATA", "LOAD XML"]) {
+            Some(self.load_data(start)?)
+        } else if self.eat("UNLOAD (") {
+            let statements = self.body_in_string(false)?;
+            self.expect(") TO")?;
+            let path = self.file()?;
+            statements.into_iter().find_map(|statement| match statement.kind {
+                StatementKind::Query(query) => Some(StatementKind::Unload { query, path: path.clone() }),
+                _ => None,
+            })
+        } else if self.eat("EXPORT DATA") {
+            let path = self.path_in(start, "URI")?;
+            self.skip_to(&["AS"]);
+            self.expect("AS")?;
+            Some(StatementKind::Unload { query: Box::new(self.query()?), path })
+        } else {
+            None
+        };
+        self.skip_statement(start);
+        Ok(kind.map(one).unwrap_or_default())
+    }
+
+    /// A string or a stage.
+    fn file(&mut self) -> Read<Expr> {
+        let start = self.position();
+        let path = self.ident()?.name.text;
+        Ok(self.finish(start, ExprKind::Text(path)))
+    }
+
+    /// The first string after the word `key`, in the statement at `start`.
+    fn path_in(&mut self, start: usize, key: &str) -> Read<Expr> {
+        let mut after = (start..self.statement_end(start)).skip_while(|&index| !self.text(index).starts_with(key));
+        match after.find_map(|index| Some((index, self.string(index)?))) {
+            Some((index, path)) => Ok(Expr { span: self.span_of(index), kind: ExprKind::Text(path.into()) }),
+            None => self.expected("the path of a file"),
+        }
+    }
+
+    /// A table, or a query in parentheses.
+    fn exported(&mut self) -> Read<Box<Query>> {
+        Ok(Box::new(if self.at("(") { self.enclosed_query()? } else { Query::of_table(self.object()?) }))
+    }
+
+    /// PostgreSQL's `COPY`. The client's own input and output are no files.
+    fn copy(&mut self) -> Read<Option<StatementKind>> {
+        let query = if self.at("(") {
+            self.exported()?
+        } else {
+            let (table, columns) = (self.object()?, self.column_names()?);
+            if self.eat("FROM") {
+                let path = self.string(self.position()).is_some().then(|| self.file()).transpose()?;
+                return Ok(path.map(|path| StatementKind::Load { table: Box::new(table), columns, path }));
+            }
+            let mut query = Query::of_table(table);
+            if let (Body::Select(select), false) = (&mut query.body, columns.is_empty()) {
+                let value = |Ident { name, span }| Expr { span, kind: ExprKind::Name(Path::from_elem(name, 1)) };
+                select.items =
+                    columns.into_iter().map(|column| Item::Value { value: value(column), alias: None }).collect();
+            }
+            Box::new(query)
+        };
+        self.expect("TO")?;
+        let path = self.string(self.position()).is_some().then(|| self.file()).transpose()?;
+        Ok(path.map(|path| StatementKind::Unload { query, path }))
+    }
+
+    pub(super) fn copy_into(&mut self) -> Read<StatementKind> {
+        if self.string(self.position()).is_some() || self.spelling(self.span_of(self.position())).starts_with('@') {
+            let path = self.file()?;
+            self.expect("FROM")?;
+            return Ok(StatementKind::Unload { query: self.exported()?, path });
+        }
+        let (table, columns) = (self.object()?, self.column_names()?);
+        self.expect("FROM")?;
+        if !self.at("(") {
+            return Ok(StatementKind::Load { table: Box::new(table), columns, path: self.file()? });
+        }
+        let rows = Some(Rows::Query(self.exported()?));
+        let (partition, output) = (Vec::new(), Vec::new());
+        let insert = Insert {
+            table,
+            alias: None,
+            columns,
+            rows,
+            by_name: false,
+            overwrite: false,
+            partition,
+            upsert: None,
+            output,
+        };
+        Ok(StatementKind::Insert(Box::new(insert)))
+    }
+
+    /// MySQL's, Hive's and BigQuery's `LOAD DATA`.
+    fn load_data(&mut self, start: usize) -> Read<StatementKind> {
+        let in_list = matches!(self.peek(), "INTO" | "OVERWRITE");
+        let path = self.path_in(start, if in_list { "URIS" } else { "LOAD" })?;
+        self.skip_to(&["INTO", "OVERWRITE"]);
+        while self.eat_any(&["OVERWRITE", "INTO", "TEMP", "TABLE"]) {}
+        let table = Box::new(self.object()?);
+        if self.eat("PARTITION") {
+            self.skip_parentheses();
+        }
+        self.skip_to(&["(", "FROM"]);
+        Ok(StatementKind::Load { table, columns: self.column_names()?, path })
+    }
+
+    /// Spark's `INSERT OVERWRITE DIRECTORY 'path' … query`.
+    pub(super) fn unload_directory(&mut self) -> Read<StatementKind> {
+        let path = self.path_in(self.position(), "DIRECTORY")?;
+        self.skip_to(&["SELECT", "WITH"]);
+        Ok(StatementKind::Unload { query: Box::new(self.query()?), path })
+    }
+}
