@@ -123,6 +123,12 @@ impl Store {
         Ok(Rows(self.graph().execute_read(statement(query, &parameters, self.read_limit)).await?))
     }
 
+    /// Neo4j's plan for a query, as text to look for an operator in. The query is not run.
+    pub async fn explain(&self, query: &str, parameters: Value) -> Result<String> {
+        let Rows(rows) = self.stream(&format!("EXPLAIN {query}"), parameters).await?;
+        Ok(format!("{:?}", rows.finish().await?))
+    }
+
     /// Runs one statement as a transaction, on a cluster's leader. It is repeated only when Neo4j says that it was
     /// rolled back: after [`Error::Unreachable`] it may or may not have been applied.
     pub async fn write<T: DeserializeOwned>(&self, query: &str, parameters: Value) -> Result<Vec<T>> {
