@@ -122,7 +122,7 @@ impl Layout {
             path,
             search_terms(&self.project, one.kind, &one.name, &path),
             seat.object.map(|object| self.key(object)),
-            self.key(seat.system),
+            (seat.unit == index).then(|| self.key(seat.system)),
             origin.map(|origin| &origin.scan),
             origin.map(|origin| &origin.path),
             at.map(|at| at.line),
