@@ -50,9 +50,9 @@ impl Node {
         self.id.rsplit_once('/').map(|(parent, _)| parent)
     }
 
-    /// Outermost first.
-    pub fn ancestor_ids(&self) -> impl Iterator<Item = &str> {
-        self.id.match_indices('/').map(|(at, _)| &self.id[..at])
+    /// The ids of all that holds the element with this id, outermost first.
+    pub fn ancestor_ids(id: &str) -> impl Iterator<Item = &str> {
+        id.match_indices('/').map(|(at, _)| &id[..at])
     }
 
     /// Whether `other` is this element or lies inside it.
