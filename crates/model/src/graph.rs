@@ -126,4 +126,26 @@ impl Graph {
         let count = self.edges[start..].partition_point(|edge| edge.to == index);
         &self.edges[start..start + count]
     }
+
+    /// The graph with its members, and the edges that touch them, taken out.
+    pub fn without_members(mut self) -> Graph {
+        let mut positions: Vec<Option<u32>> = Vec::with_capacity(self.elements.len());
+        let mut kept = 0;
+        self.elements.retain_mut(|element| {
+            let parent = element.parent.map(|parent| positions[parent as usize]);
+            let keep = element.kind.level() != Level::Member && parent != Some(None);
+            element.parent = parent.flatten();
+            positions.push(keep.then_some(kept));
+            kept += u32::from(keep);
+            keep
+        });
+        let moved = |index: u32| positions[index as usize];
+        let edge = |edge: &Edge| {
+            Some(Edge { to: moved(edge.to)?, from: moved(edge.from)?, via: edge.via.and_then(moved), ..*edge })
+        };
+        self.edges = self.edges.iter().filter_map(edge).collect();
+        self.edges.sort_unstable();
+        self.edges.dedup_by_key(|edge| (edge.to, edge.from, edge.kind, edge.via));
+        self
+    }
 }

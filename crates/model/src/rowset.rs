@@ -1,6 +1,10 @@
 //! Rows in flight: what a query, a step or a component yields, told by where each column comes from.
 
-use crate::{Evidence, Fragment, Key, Kind, Place, Role, Source, Str, same_name};
+use crate::{Code, Evidence, Fragment, Key, Kind, Place, Role, Source, Str, same_name};
+
+const UNKNOWN: Code =
+    Code::warning("unknown-column", "Correct the name, or scan the current definition of its source.");
+const AMBIGUOUS: Code = Code::warning("ambiguous-column", "Scan the DDL of those tables.");
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct RowColumn {
@@ -86,6 +90,21 @@ impl Rowset {
         let mut sides = self.open.iter().filter(|open| open.admits(name));
         let side = sides.next().filter(|_| sides.next().is_none())?;
         Some(RowColumn { name: name.into(), sources: side.sources(name, out), ..RowColumn::default() })
+    }
+
+    /// Like [`Rowset::column`], for a name that `place` relies on: if it gives none, that is reported.
+    pub fn required(&self, name: &str, place: Place, out: &mut Fragment) -> Option<RowColumn> {
+        let found = self.column(name, out);
+        match &found {
+            Some(_) => {}
+            None if self.open.iter().any(|open| open.admits(name)) => {
+                out.report(
+                    AMBIGUOUS.at(place, format!("{name} could be a column of several tables that have no DDL.")),
+                );
+            }
+            None => out.report(UNKNOWN.at(place, format!("What is read here has no column {name}."))),
+        }
+        found
     }
 
     /// Records that these sources decide the rows.

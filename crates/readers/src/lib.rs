@@ -1,1 +1,25 @@
-//! One reader for each file format, and the linker.
+//! One reader for each file format, and the pipeline that runs them.
+//!
+//! [`collect`] turns a folder into documents, and [`compute`] turns all the documents of a project into its graph.
+//! A new format is one module with a `Format`, listed in `format::FORMATS`.
+
+pub mod archive;
+mod cache;
+mod collect;
+mod compute;
+pub mod connection_string;
+pub mod format;
+pub mod json;
+mod mask;
+pub mod paths;
+mod sql;
+mod summary;
+mod text;
+pub mod xml;
+
+pub use cache::Cache;
+pub use collect::{CollectError, Collected, Selection, collect, document};
+pub use compute::{Options, compute};
+pub use mask::mask;
+pub use summary::Summary;
+pub use text::decode;

@@ -5,3 +5,5 @@ pub mod parse;
 pub mod syntax;
 
 pub use dialect::detect;
+mod outline;
+pub use outline::{Catalog, Definitions, Script};
