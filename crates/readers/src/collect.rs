@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::archive::{Archive, SIZE_LIMIT, Unreadable};
 use crate::format::{FORMATS, has_ending};
-use crate::{Summary, decode, mask};
+use crate::{SETTINGS_FILE, Summary, decode, folder_settings, mask};
 
 const UNREADABLE: Code =
     Code::warning("unreadable-file", "Save the file again from its tool, or exclude it from the scan.");
@@ -49,6 +49,8 @@ pub enum CollectError {
     Walk(#[from] ignore::Error),
     #[error("The glob is not valid: {0}.")]
     Glob(#[from] globset::Error),
+    #[error("{}, {fault}", path.display())]
+    Settings { path: PathBuf, fault: String },
 }
 
 /// A document as every reader expects it: lines end in `\n`, padding is gone and secrets are masked.
@@ -93,11 +95,16 @@ pub fn collect(
                 documents.push(Document::new(scan, format!("{path}{UNREADABLE_ENDING}"), reason.0));
                 count(&mut summary.skipped, "unreadable");
             }
+            Outcome::Unrecognised if path == SETTINGS_FILE => {}
             Outcome::Unrecognised => {
                 let ending = Path::new(path).extension().map(|ending| format!(".{}", ending.display()).to_lowercase());
                 count(&mut summary.unrecognised, ending.as_deref().unwrap_or("with no ending"));
             }
         }
+    }
+    // Mappings alone are not an estate, and must not hide that the scan found nothing.
+    if !collected.documents.is_empty() {
+        collected.documents.extend(folder_settings::collect(root, scan)?);
     }
     collected.documents.sort_by(|one, other| one.path.cmp(&other.path));
     collected.documents.dedup_by(|one, other| one.path == other.path);

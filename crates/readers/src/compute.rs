@@ -9,6 +9,7 @@ use rayon::prelude::*;
 
 use crate::Cache;
 use crate::collect::unreadable;
+use crate::folder_settings::FolderSettings;
 use crate::format::{Estate, FORMATS, Reader, Sources};
 
 /// All that the graph depends on besides the documents.
@@ -33,7 +34,9 @@ pub fn compute(documents: &[Document], options: &Options, cache: &Cache) -> Grap
     cache.keep_only(documents);
     let mut sorted: Vec<&Document> = documents.iter().collect();
     sorted.sort_unstable_by_key(|&document| (&document.scan, &document.path));
-    let sources = Sources { documents, options, cache };
+    let folders = &FolderSettings::of(documents);
+    let options = &Options { mappings: folders.under(&options.mappings), ..options.clone() };
+    let sources = Sources { documents, options, cache, folders };
     let readers: Vec<(&str, Box<dyn Reader>)> = FORMATS
         .iter()
         .filter_map(|format| {

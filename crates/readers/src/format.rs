@@ -2,11 +2,12 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use lineal_model::{Code, Document, Fragment, Mappings};
+use lineal_model::{Code, Document, Fragment, Home, Mappings};
 use lineal_sql::{Catalog, Definitions};
 use rayon::prelude::*;
 
 use crate::archive::{Archive, Unreadable};
+use crate::folder_settings::FolderSettings;
 use crate::{Cache, Options};
 
 const PANIC: Code = Code::warning("internal", "This is a fault in lineal. Please report it with the file.");
@@ -49,6 +50,14 @@ pub struct Sources<'a> {
     pub documents: &'a [Document],
     pub options: &'a Options,
     pub cache: &'a Cache,
+    pub(crate) folders: &'a FolderSettings<'a>,
+}
+
+impl Sources<'_> {
+    /// Where the mappings say that a document's SQL runs.
+    pub fn home(&self, document: &Document) -> Option<&Home> {
+        self.options.mappings.folder(&document.path).or_else(|| self.folders.home(document))
+    }
 }
 
 /// The loaded documents of one format.

@@ -65,7 +65,7 @@ fn load<'a>(sources: &Sources<'a>, documents: Vec<&'a Document>) -> Box<dyn Read
                 Some((project, _)) => Connection::new(Platform::TSql, None, Some(&project.database)),
                 None => Connection::new(stated.unwrap_or(guess), None, None),
             };
-            let connection = mapped(connection, mappings.folder(&document.path));
+            let connection = mapped(connection, sources.home(document));
             let rank =
                 if project.is_some_and(|(project, _)| project.builds(document)) { Rank::Project } else { Rank::Ddl };
             let mappings = project.map_or(mappings, |(_, own)| own);
