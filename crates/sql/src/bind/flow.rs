@@ -1,0 +1,252 @@
+//! Statements in order: blocks, branches and loops.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use lineal_model::{Connection, Name, Role};
+
+use super::Binder;
+use super::rel::Rel;
+use super::routine::Origin;
+use super::scope::Scope;
+use super::value::{Effects, Value};
+use crate::catalog::renaming;
+use crate::script::{assigns, first_select};
+use crate::syntax::{Body, Destination, Expr, ExprKind, Query, Rows, Statement, StatementKind};
+
+/// A loop is run again until it is stable, at most this many times.
+const MAX_PASSES: usize = 12;
+/// A loop is run once only when this many around it are on a repeat, which keeps nested loops from multiplying.
+const MAX_REPEATS: usize = 2;
+
+/// Applies `USE`.
+pub fn switch(connection: &mut Connection, database: Option<&Name>, schema: Option<&Name>) {
+    let (database, schema) =
+        if connection.platform.has_schemas() { (database, schema) } else { (database.or(schema), None) };
+    if let Some(database) = database.filter(|database| !super::text::has_gap(&database.text)) {
+        (connection.database, connection.schema) = (Some(database.text.clone()), None);
+    }
+    if let Some(schema) = schema.filter(|schema| !super::text::has_gap(&schema.text)) {
+        connection.schema = Some(schema.text.clone());
+    }
+}
+
+/// Whether every way through these statements leaves the routine.
+pub fn returns(body: &[Statement]) -> bool {
+    body.last().is_some_and(|last| match &last.kind {
+        StatementKind::Return(_) => true,
+        StatementKind::Block { body, handlers } => returns(body) && handlers.iter().all(|handler| returns(handler)),
+        StatementKind::If { branches, otherwise } => {
+            returns(otherwise) && branches.iter().all(|(_, body)| returns(body))
+        }
+        _ => false,
+    })
+}
+
+impl Binder<'_> {
+    pub(super) fn statements(&mut self, statements: &[Statement]) {
+        for statement in statements {
+            self.guarded(statement.span, |binder| binder.run(statement));
+        }
+    }
+
+    pub(super) fn run(&mut self, statement: &Statement) {
+        if let Some((old, new)) = renaming(statement) {
+            return self.rename_table(&old, &new);
+        }
+        let (span, scope) = (statement.span, Scope::default());
+        match &statement.kind {
+            StatementKind::Query(query) => self.query_statement(query),
+            StatementKind::Insert(_)
+            | StatementKind::MultiInsert(_)
+            | StatementKind::Update(_)
+            | StatementKind::Delete(_)
+            | StatementKind::Merge(_) => {
+                self.change(statement).into_iter().for_each(|rows| self.result(rows, Origin::Selected))
+            }
+            StatementKind::Truncate(tables) => {
+                for table in tables {
+                    let table = self.table(table);
+                    self.truncate(&table);
+                }
+            }
+            StatementKind::Load { table, columns, path } => self.load(table, columns, path),
+            StatementKind::Unload { query, path } => self.unload(query, path),
+            StatementKind::CreateTable(create) => self.create_table(create),
+            StatementKind::CreateView(create) => self.create_view(create),
+            StatementKind::CreateRoutine(routine) => self.create_routine(routine),
+            StatementKind::CreatePackage { .. } | StatementKind::CreateSynonym { .. } => {}
+            StatementKind::AlterTable { table, change } => self.alter_table(table, change),
+            StatementKind::Drop(tables) => tables.iter().for_each(|table| self.drop_table(table)),
+            StatementKind::Use { database, schema } => {
+                switch(&mut self.frame.connection, database.as_ref(), schema.as_ref())
+            }
+            StatementKind::Declare { name, data_type, table_type, value } => {
+                let value = value.as_ref().map(|value| self.value(value, &scope));
+                let slot = self.declared(data_type.as_ref(), table_type.as_deref());
+                self.state.set(self.own_key(&name.name.text), slot);
+                value.into_iter().for_each(|value| self.assign(std::slice::from_ref(&name.name), value));
+            }
+            StatementKind::Assign { targets, value } => match (&targets[..], self.value(value, &scope)) {
+                ([target], value) => self.assign(target, value),
+                (_, Value { fields: Some(row), .. }) => self.assign_row(targets, Arc::unwrap_or_clone(row), span),
+                (_, value) => targets.iter().for_each(|target| self.assign(target, value.clone())),
+            },
+            StatementKind::Cursor { name, parameters, rows } => self.declare_cursor(name, parameters, rows),
+            StatementKind::Open { cursor, arguments } => self.open_cursor(cursor, arguments),
+            StatementKind::Fetch { cursor, into } => {
+                let row = self.cursor_rows(cursor, &[]);
+                self.assign_row(into, row, span);
+            }
+            StatementKind::Call { .. } | StatementKind::Execute(_) => {
+                self.results_of(statement).into_iter().for_each(|result| self.add_result(result));
+            }
+            StatementKind::Block { body, handlers } => self.block(body, handlers),
+            StatementKind::If { branches, otherwise } => self.branch(branches, otherwise),
+            StatementKind::Loop { condition, body } => self.repeat(|binder| {
+                binder.guarded(span, |binder| binder.guard(condition.as_ref()));
+                binder.statements(body);
+            }),
+            StatementKind::ForEach { variables, rows, body } => {
+                let row = self.rows(rows, None);
+                self.for_each(variables, row, body, span);
+            }
+            StatementKind::Return(value) => {
+                match value {
+                    Some(Expr { kind: ExprKind::Subquery(query), .. }) if !query.packed => {
+                        let rows = self.query(query, &scope);
+                        self.result(rows, Origin::Returned);
+                    }
+                    Some(value) => self.return_value(value),
+                    None => {}
+                }
+                if self.frame.site.is_some() {
+                    self.frame.exits.push(self.state.changes(self.frame.mark));
+                }
+            }
+            StatementKind::Yield(rows) => {
+                let rows = match rows {
+                    Some(rows) => self.rows(rows, None),
+                    None => self.output_row(),
+                };
+                self.result(rows, Origin::Yielded);
+            }
+            StatementKind::Evaluate(values) => _ = self.all(values, Role::Identity, &scope),
+        }
+    }
+
+    fn query_statement(&mut self, query: &Query) {
+        let (rows, select) = (self.query(query, &Scope::default()), first_select(query));
+        match select.and_then(|select| select.into.as_ref()) {
+            Some(Destination::Table { name, temporary }) => self.select_into(name, *temporary, rows),
+            Some(Destination::Variables(targets)) => self.assign_row(targets, rows, query.span),
+            None if select.is_some_and(assigns) => {}
+            None if matches!(query.body, Body::Write(_)) && rows.columns().is_empty() && rows.unlisted.is_none() => {}
+            None => self.result(rows, Origin::Selected),
+        }
+    }
+
+    /// The rows that a statement takes. Of a call's result sets, those with `width` columns are preferred.
+    pub(super) fn rows(&mut self, rows: &Rows, width: Option<usize>) -> Rel {
+        match rows {
+            Rows::Query(query) => self.query(query, &Scope::default()),
+            Rows::Cursor { name, arguments } => self.cursor_rows(name, arguments),
+            Rows::Statement(statement) => {
+                let results = self.results_of(statement);
+                self.read_results(results, width).unwrap_or_else(|| Rel::opaque(Value::default()))
+            }
+        }
+    }
+
+    /// Adds a condition, and all that the current statement has found, to what decides whether later code runs.
+    pub(super) fn guard(&mut self, condition: Option<&Expr>) {
+        condition.into_iter().for_each(|condition| self.decide(condition, Role::Filter, &Scope::default()));
+        self.effects.tidy();
+        self.guards = Rc::new(Effects { influences: self.effects.influences.clone(), reads: Vec::new() });
+    }
+
+    /// Runs each of `count` alternatives from the present state, and goes on from wherever any of them ends.
+    /// `run` says whether the code goes on after its alternative. Returns whether some slot gained a source.
+    pub(super) fn alternatives(&mut self, count: usize, mut run: impl FnMut(&mut Self, usize) -> bool) -> bool {
+        let (mark, guards) = (self.state.mark(), self.guards.clone());
+        let mut ends = Vec::new();
+        self.frame.branches += 1;
+        for alternative in 0..count {
+            let goes_on = run(self, alternative);
+            let changes = self.state.rewind(mark);
+            ends.extend(goes_on.then_some(changes));
+        }
+        self.frame.branches -= 1;
+        self.guards = guards;
+        self.state.join(ends)
+    }
+
+    fn branch(&mut self, branches: &[(Expr, Vec<Statement>)], otherwise: &[Statement]) {
+        let span = self.frame.statement.span;
+        self.alternatives(branches.len() + 1, |binder, position| {
+            let body = branches.get(position).map_or(otherwise, |(condition, body)| {
+                binder.guarded(span, |binder| binder.guard(Some(condition)));
+                body
+            });
+            binder.statements(body);
+            !returns(body)
+        });
+    }
+
+    fn block(&mut self, body: &[Statement], handlers: &[Vec<Statement>]) {
+        let declared = body.iter().filter(|_| !self.rules.transact).filter_map(|statement| match &statement.kind {
+            StatementKind::Declare { name, .. } => Some(self.own_key(&name.name.text)),
+            _ => None,
+        });
+        let hidden: Vec<_> = declared.filter_map(|key| Some((self.state.get(&key)?.clone(), key))).collect();
+        let mark = self.state.mark();
+        self.statements(body);
+        if !handlers.is_empty() {
+            self.alternatives(handlers.len() + 1, |binder, position| match handlers.get(position) {
+                Some(handler) => {
+                    let start = binder.state.mark();
+                    binder.state.widen(mark);
+                    let widened = binder.state.mark();
+                    binder.statements(handler);
+                    // Only what a handler itself changes is carried on, or no value would ever be overwritten.
+                    let own = binder.state.changes(widened);
+                    binder.state.rewind(start);
+                    binder.state.join(vec![own]);
+                    !returns(handler)
+                }
+                None => true,
+            });
+        }
+        hidden.into_iter().for_each(|(slot, key)| self.state.set(key, slot));
+    }
+
+    fn for_each(&mut self, variables: &[crate::syntax::Path], row: Rel, body: &[Statement], span: lineal_model::Span) {
+        let effects = self.effects.clone();
+        self.repeat(|binder| {
+            binder.guarded(span, |binder| {
+                binder.effects.clone_from(&effects);
+                binder.assign_row(variables, row.clone(), span);
+                binder.guard(None);
+            });
+            binder.statements(body);
+        });
+    }
+
+    /// Runs a loop's body until no value can get any further by going round again.
+    fn repeat(&mut self, mut body: impl FnMut(&mut Self)) {
+        let outer = self.repeats;
+        for pass in 0..if outer < MAX_REPEATS { MAX_PASSES } else { 1 } {
+            self.repeats = outer + usize::from(pass > 0);
+            let grew = self.alternatives(2, |binder, position| {
+                if position == 0 {
+                    body(binder);
+                }
+                true
+            });
+            if !grew {
+                break;
+            }
+        }
+        self.repeats = outer;
+    }
+}
