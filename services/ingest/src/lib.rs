@@ -1,1 +1,20 @@
-//! The ingestion worker.
+//! The ingestion worker: it reads a scan's documents, computes the project's graph and writes the difference.
+//!
+//! Everything that changes a project is a [`Request`], which becomes a run in a queue in Neo4j. Whichever [`Worker`]
+//! holds the project's lease works through that queue, after finishing what the last holder left undone.
+
+mod attend;
+mod desk;
+mod error;
+mod execute;
+mod gather;
+mod request;
+mod update;
+mod worker;
+
+pub use error::{Error, Result};
+pub use request::{Action, Definition, ProjectOptions, Request, Source, Supply};
+pub use worker::{Settings, Worker};
+
+/// A project that another version computed is computed again.
+const VERSION: &str = env!("CARGO_PKG_VERSION");
