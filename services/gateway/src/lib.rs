@@ -1,1 +1,123 @@
-//! The HTTP and GraphQL server.
+//! The HTTP and GraphQL server. `docs/api.md` describes it. It holds no Cypher, and changes a graph only through
+//! the worker.
+
+// The merged query type is a deep nest of futures.
+#![recursion_limit = "512"]
+
+mod access;
+mod assets;
+mod auth;
+mod error;
+mod graphql;
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use axum::extract::State;
+use axum::http::{HeaderValue, Method, StatusCode, header};
+use axum::routing::{get, post};
+use axum::{Json, Router, middleware};
+use lineal_ingest::Worker;
+use lineal_store::{DEFAULT_PROJECT, Store};
+use serde_json::{Value, json};
+use tower_http::cors::CorsLayer;
+use tower_http::set_header::SetResponseHeaderLayer;
+
+pub use crate::access::Role;
+use crate::error::{ApiError, Code};
+pub use crate::graphql::sdl;
+use crate::graphql::{AnswerCache, Schema};
+
+const HEALTH_PATIENCE: Duration = Duration::from_secs(5);
+
+#[derive(Clone)]
+pub struct Settings {
+    /// The administrator's token.
+    pub token: String,
+    /// How many small answers to keep. A large one takes the room of many.
+    pub cache_size: u64,
+    /// How long a query may take.
+    pub timeout: Duration,
+    /// The most bytes in a GraphQL request.
+    pub max_body: usize,
+    /// Sites, such as `https://bi.example.com`, that may call the API from a browser and embed the explorer.
+    pub allowed_origins: Vec<String>,
+    /// Logs each traversal with its size and time.
+    pub log_lineage: bool,
+}
+
+impl Settings {
+    pub fn new(token: impl Into<String>) -> Self {
+        Self {
+            token: token.into(),
+            cache_size: 3_000,
+            timeout: Duration::from_secs(60),
+            max_body: 4 << 20,
+            allowed_origins: Vec::new(),
+            log_lineage: false,
+        }
+    }
+}
+
+/// The server's state. Clones share it.
+#[derive(Clone)]
+pub struct Gateway {
+    store: Store,
+    worker: Worker,
+    settings: Arc<Settings>,
+    schema: Schema,
+    answers: AnswerCache,
+    ready: Arc<AtomicBool>,
+}
+
+impl Gateway {
+    pub fn new(store: Store, worker: Worker, settings: Settings) -> Self {
+        Self {
+            store: store.with_read_limit(settings.timeout),
+            worker,
+            schema: graphql::schema(),
+            answers: AnswerCache::new(settings.cache_size),
+            settings: settings.into(),
+            ready: Arc::default(),
+        }
+    }
+
+    /// Says that the scans made at start-up can be queried. Until then `/health` answers 503.
+    pub fn set_ready(&self) {
+        self.ready.store(true, Ordering::Release);
+    }
+
+    pub fn router(&self) -> Router {
+        let origins = self.settings.allowed_origins.iter().filter_map(|origin| origin.parse::<HeaderValue>().ok());
+        let cors = CorsLayer::new()
+            .allow_origin(origins.filter(|origin| origin != "*").collect::<Vec<_>>())
+            .allow_methods([Method::GET, Method::POST])
+            .allow_headers([header::AUTHORIZATION, header::CONTENT_TYPE]);
+        let always = |name, value| SetResponseHeaderLayer::if_not_present(name, HeaderValue::from_static(value));
+        // A route that is added here cannot be reached without a token.
+        let guarded = Router::new()
+            .route("/graphql", post(graphql::handle))
+            .fallback(async || ApiError::new(Code::NotFound, "There is nothing at this address."))
+            .layer(middleware::from_fn_with_state(self.clone(), auth::require_token));
+        guarded
+            .route("/health", get(health))
+            .layer(always(header::CACHE_CONTROL, "no-store"))
+            .layer(always(header::X_CONTENT_TYPE_OPTIONS, "nosniff"))
+            .layer(cors)
+            .with_state(self.clone())
+            .merge(assets::router(&self.settings.allowed_origins))
+    }
+}
+
+async fn health(State(gateway): State<Gateway>) -> (StatusCode, Json<Value>) {
+    let (code, status) = if gateway.ready.load(Ordering::Acquire) {
+        match tokio::time::timeout(HEALTH_PATIENCE, gateway.store.revision(DEFAULT_PROJECT)).await {
+            Ok(Ok(_) | Err(lineal_store::Error::NoProject(_))) => (StatusCode::OK, "ok"),
+            _ => (StatusCode::SERVICE_UNAVAILABLE, "Neo4j cannot be reached"),
+        }
+    } else {
+        (StatusCode::SERVICE_UNAVAILABLE, "starting")
+    };
+    (code, Json(json!({"status": status})))
+}

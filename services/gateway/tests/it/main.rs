@@ -1,0 +1,10 @@
+//! The gateway over HTTP, on a real Neo4j. Each test has a project of its own.
+
+mod estate;
+mod http;
+mod lineage;
+mod random;
+mod scans;
+mod schema;
+mod search;
+mod support;
