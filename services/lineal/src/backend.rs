@@ -1,0 +1,184 @@
+//! All that runs behind the API in this process: the private Neo4j, the worker and the gateway.
+
+use std::net::TcpListener;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use lineal_gateway::Gateway;
+use lineal_ingest::Worker;
+use lineal_neo4j::Server;
+use lineal_store::Store;
+use tokio::sync::oneshot;
+use tokio::task::{JoinHandle, spawn_blocking};
+
+use crate::data_folder::DataFolder;
+use crate::settings::Settings;
+
+/// How long requests in flight are given to end.
+const GRACE: Duration = Duration::from_secs(3);
+
+/// What a process's worker is there for.
+#[derive(Clone, Copy)]
+pub enum Duty<'a> {
+    /// It takes whatever runs are queued, as `serve` and `worker` do.
+    Standing,
+    /// It serves one command in this project, and takes on nothing that it would soon drop.
+    Passing(&'a str),
+}
+
+pub struct Backend {
+    http: Option<Http>,
+    worker: Worker,
+    store: Store,
+    neo4j: Option<Server>,
+}
+
+impl Backend {
+    /// Waits its turn for the private Neo4j, if that is the one to use.
+    pub async fn start(settings: &Settings, folder: &DataFolder) -> anyhow::Result<Backend> {
+        let mut patience = Patience::default();
+        loop {
+            match Backend::try_start(settings, folder, Duty::Standing).await? {
+                Some(backend) => return Ok(backend),
+                None => patience.wait_for_neo4j().await,
+            }
+        }
+    }
+
+    /// `None` if another process is using the private Neo4j.
+    pub async fn try_start(
+        settings: &Settings,
+        folder: &DataFolder,
+        duty: Duty<'_>,
+    ) -> anyhow::Result<Option<Backend>> {
+        if settings.neo4j.uri.is_some() {
+            return Backend::outside(settings, duty).await.map(Some);
+        }
+        let (home, options) = (folder.neo4j(), settings.neo4j.private());
+        let neo4j = match spawn_blocking(move || Server::start(&home, &options)).await? {
+            Err(lineal_neo4j::Error::Busy(_)) => return Ok(None),
+            other => other?,
+        };
+        let lineal_neo4j::Endpoint { uri, user, password } = neo4j.endpoint();
+        let connection = lineal_store::Settings::new(uri, user, password);
+        Backend::open(settings, duty, connection, Some(neo4j)).await.map(Some)
+    }
+
+    /// Uses the Neo4j that the settings name.
+    pub async fn outside(settings: &Settings, duty: Duty<'_>) -> anyhow::Result<Backend> {
+        let (given, defaults) = (&settings.neo4j, lineal_store::Settings::default());
+        let connection = lineal_store::Settings {
+            uri: given.uri.clone().unwrap_or_default(),
+            user: given.user.clone().unwrap_or(defaults.user),
+            password: given.password.clone().unwrap_or_default(),
+            database: given.database.clone().unwrap_or(defaults.database),
+            ca_file: given.ca_file.clone(),
+            ..defaults
+        };
+        Backend::open(settings, duty, connection, None).await
+    }
+
+    async fn open(
+        settings: &Settings,
+        duty: Duty<'_>,
+        mut connection: lineal_store::Settings,
+        neo4j: Option<Server>,
+    ) -> anyhow::Result<Backend> {
+        connection.max_connections = settings.neo4j.max_connections.map_or(connection.max_connections, Into::into);
+        let store = Store::open(&connection).await?;
+        let defaults = lineal_ingest::Settings::default();
+        let work = lineal_ingest::Settings {
+            // Whoever owns the private Neo4j is its only worker, so it need not wait out a lease left by the last.
+            name: neo4j.is_some().then(|| "private".into()),
+            projects: match duty {
+                Duty::Standing => settings.worker.projects.clone(),
+                Duty::Passing(project) => vec![project.into()],
+            },
+            rows_per_write: settings.scan.rows_per_write.map_or(defaults.rows_per_write, Into::into),
+            keep_columns: settings.scan.keep_columns,
+            ..defaults
+        };
+        let worker = Worker::start(store.clone(), work).await?;
+        worker.recover().await?;
+        if matches!(duty, Duty::Standing) {
+            worker.attend();
+        }
+        Ok(Backend { http: None, worker, store, neo4j })
+    }
+
+    /// Starts a gateway on the listener. It is not ready until the caller says so.
+    pub fn serve(
+        &mut self,
+        listener: TcpListener,
+        settings: &Settings,
+        token: String,
+        _scanned: &[PathBuf],
+    ) -> anyhow::Result<Gateway> {
+        let (given, defaults) = (&settings.gateway, lineal_gateway::Settings::new(token));
+        let api = lineal_gateway::Settings {
+            cache_size: given.cache_size.unwrap_or(defaults.cache_size),
+            timeout: given.timeout_seconds.map_or(defaults.timeout, |seconds| Duration::from_secs(seconds.get())),
+            max_body: given.max_body_bytes.map_or(defaults.max_body, Into::into),
+            allowed_origins: given.allowed_origins.clone(),
+            log_lineage: settings.log.lineage,
+            ..defaults
+        };
+        let gateway = Gateway::new(self.store.clone(), self.worker.clone(), api);
+        self.http = Some(Http::start(listener, gateway.router())?);
+        Ok(gateway)
+    }
+
+    /// Stops each part after those that use it.
+    pub async fn stop(self) {
+        if let Some(http) = self.http {
+            http.stop().await;
+        }
+        self.worker.shutdown().await;
+        let _ = spawn_blocking(move || drop(self.neo4j)).await;
+    }
+}
+
+/// An HTTP server in the background.
+pub struct Http {
+    stop: oneshot::Sender<()>,
+    task: JoinHandle<std::io::Result<()>>,
+}
+
+impl Http {
+    pub fn start(listener: TcpListener, router: axum::Router) -> std::io::Result<Http> {
+        use axum::serve::ListenerExt;
+
+        listener.set_nonblocking(true)?;
+        // Without this, the last piece of an answer can wait 40 ms for the one before it to be acknowledged.
+        let listener = tokio::net::TcpListener::from_std(listener)?.tap_io(|stream| drop(stream.set_nodelay(true)));
+        let (stop, stopped) = oneshot::channel();
+        let server = axum::serve(listener, router).with_graceful_shutdown(async { drop(stopped.await) });
+        Ok(Http { stop, task: tokio::spawn(server.into_future()) })
+    }
+
+    pub async fn stop(self) {
+        drop(self.stop);
+        let _ = tokio::time::timeout(GRACE, self.task).await;
+    }
+}
+
+/// Paces a wait for another process, and says why once it has grown long.
+#[derive(Default)]
+pub struct Patience {
+    since: Option<Instant>,
+    explained: bool,
+}
+
+impl Patience {
+    pub async fn wait(&mut self, reason: &str) {
+        if !self.explained && self.since.get_or_insert_with(Instant::now).elapsed() > Duration::from_secs(2) {
+            tracing::info!("{reason}");
+            self.explained = true;
+        }
+        tokio::time::sleep(Duration::from_millis(100)).await;
+    }
+
+    pub async fn wait_for_neo4j(&mut self) {
+        self.wait("Waiting for another lineal command to finish with the private Neo4j").await;
+    }
+}

@@ -1,0 +1,52 @@
+//! The subcommands, one file each.
+//!
+//! To add one, write a module with `Args` and `run`, and give it a variant and an arm below. A command that needs the
+//! graph wraps its work in [`crate::api::with`], and prints through [`crate::output`].
+
+mod completions;
+mod extract;
+mod lineage;
+mod scan;
+mod search;
+mod serve;
+mod worker;
+
+use std::process::ExitCode;
+
+use crate::Context;
+use crate::tree::Direction;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Scan the paths, then serve the web app and the GraphQL API
+    Serve(serve::Args),
+    /// Read folders or files into a project
+    Scan(scan::Args),
+    /// Show where an object or a column comes from
+    Lineage(lineage::Args),
+    /// Show what a change to an object or a column affects
+    Impact(lineage::Args),
+    /// Find elements by name
+    Search(search::Args),
+    /// Print the graph of folders or files, with no database
+    Extract(extract::Args),
+    /// Run scans for the gateways that share a Neo4j
+    Worker,
+    /// Print a script that completes lineal's commands in a shell
+    Completions(completions::Args),
+}
+
+impl Command {
+    pub fn run(self, context: &Context) -> anyhow::Result<ExitCode> {
+        match self {
+            Command::Serve(args) => serve::run(args, context),
+            Command::Scan(args) => scan::run(args, context),
+            Command::Lineage(args) => lineage::run(args, Direction::Upstream, context),
+            Command::Impact(args) => lineage::run(args, Direction::Downstream, context),
+            Command::Search(args) => search::run(args, context),
+            Command::Extract(args) => extract::run(args, context),
+            Command::Worker => worker::run(context),
+            Command::Completions(args) => completions::run(args),
+        }
+    }
+}

@@ -1,0 +1,7 @@
+//! End-to-end tests of the real program.
+
+mod client;
+mod extract;
+mod private_neo4j;
+mod refusals;
+mod support;
