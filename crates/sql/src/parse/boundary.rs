@@ -94,7 +94,7 @@ impl Reader<'_, '_> {
                 (_, "WITH") => !self.is_cte(at),
                 (_, "SELECT") => matches!(before, "UNION" | "ALL" | "EXCEPT" | "INTERSECT" | "AS" | "FOR"),
                 (_, "INSERT" | "UPDATE" | "DELETE") => {
-                    matches!(before, "THEN" | "BULK")
+                    matches!(before, "THEN" | "BULK" | "AFTER" | "BEFORE" | "START")
                         || (kind != "SET" && before == "ON")
                         || (word == "UPDATE" && next == "(")
                 }

@@ -23,9 +23,6 @@ impl Reader<'_, '_> {
     /// Reads from the `(` after a function's name.
     pub(super) fn call(&mut self, name: Path) -> Read<ExprKind> {
         let open = self.position();
-        if self.at_table_function(open - 1) {
-            return self.table_function(name);
-        }
         match self.text(open - 1) {
             "CAST" | "TRY_CAST" | "SAFE_CAST" | "TRYCAST" | "XMLCAST" | "TREAT" => return self.cast(),
             "PARSE" | "TRY_PARSE" if self.is_transact() => return self.cast(),
@@ -34,6 +31,11 @@ impl Reader<'_, '_> {
             "IDENTITY" | "XMLNAMESPACES" => {
                 self.skip();
                 return Ok(ExprKind::Constant);
+            }
+            "COLUMNS" if self.ahead(1) == "*" && self.is(Platform::DuckDb) => {
+                self.advance();
+                let star = self.star()?;
+                return self.close().map(|()| star.kind);
             }
             "ARRAY" | "CURSOR" | "MULTISET" | "ANY" | "ALL" | "SOME" if self.is_query(open) => {
                 return Ok(ExprKind::Subquery(Box::new(self.enclosed_query()?)));
@@ -109,6 +111,9 @@ impl Reader<'_, '_> {
             } else if OPTIONS.has(self.peek()) {
                 self.skip();
                 self.skip_to(&[",", "ORDER", "HAVING"]);
+            } else if self.is(Platform::Oracle) && self.is_name(self.position()) && matches!(self.ahead(1), "," | ")") {
+                // The alias of an XML attribute.
+                self.advance();
             } else {
                 return self.expected(", or )");
             }
@@ -129,6 +134,10 @@ impl Reader<'_, '_> {
             _ => None,
         };
         if name.is_some() {
+            self.advance();
+        }
+        // DuckDB unpacks `*COLUMNS(…)`.
+        if self.at("* COLUMNS") {
             self.advance();
         }
         let start = self.position();

@@ -199,7 +199,8 @@ impl<'r, 'p> Reader<'r, 'p> {
         match word {
             _ if !self.is_name(index) || NOT_ALIASES.has(word) => false,
             _ if self.is_transact() && next == ":" => false,
-            "LIMIT" | "OFFSET" | "MINUS" | "WINDOW" if self.is_transact() => true,
+            "WINDOW" if self.is_transact() => self.text(index + 2) != "AS",
+            "LIMIT" | "OFFSET" | "MINUS" if self.is_transact() => true,
             "LIMIT" | "OFFSET" | "MINUS" | "QUALIFY" | "WINDOW" | "PIVOT" | "UNPIVOT" | "EXCLUDE" => ends_item(),
             "OUTPUT" => ends_item() || !self.is_transact(),
             "LOOP" | "DO" => {
@@ -210,7 +211,7 @@ impl<'r, 'p> Reader<'r, 'p> {
             "RETURN" => ends_item(),
             "CONNECT" | "CLUSTER" | "DISTRIBUTE" | "SORT" | "INDEXED" | "PARTITION" => !matches!(next, "BY" | "("),
             "SEMI" | "ANTI" | "ASOF" => !matches!(next, "JOIN" | "LEFT"),
-            "MATCH_RECOGNIZE" | "MATCH_CONDITION" => next != "(",
+            "MATCH_CONDITION" => next != "(",
             "USE" | "FORCE" | "IGNORE" => !matches!(next, "INDEX" | "KEY"),
             "NOT" => false,
             _ => true,

@@ -184,6 +184,9 @@ impl Reader<'_, '_> {
             || self.is(Platform::DuckDb) && self.eat("VARIABLE");
         if !self.is_transact() && self.ahead(1) != "=" {
             self.eat_any(&["SESSION", "LOCAL"]);
+            if self.at("DATABASE") {
+                return self.use_database();
+            }
             if self.eat("SCHEMA") {
                 return self.use_schema(start);
             }

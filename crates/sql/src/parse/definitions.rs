@@ -1,6 +1,6 @@
 //! `CREATE`, `ALTER`, `DROP` and `RENAME`.
 
-use lineal_model::Platform;
+use lineal_model::{Name, Platform};
 
 use super::cursor::{Read, Reader};
 use super::statements::{Kinds, one};
@@ -14,10 +14,17 @@ static MODIFIERS: Words = Words::new(
      CONSTRAINT STREAMING LIVE SNAPSHOT AGGREGATE REMOTE SQL SECURITY INVOKER MERGE TEMPTABLE UNDEFINED ALGORITHM =",
 );
 
+/// Moving a table to another schema.
+fn moved(table: &ObjectRef, schema: Name) -> Alteration {
+    let mut moved = table.clone();
+    moved.name.schema = Some(schema);
+    Alteration::Rename(Box::new(moved))
+}
+
 impl Reader<'_, '_> {
     pub(super) fn definition(&mut self) -> Read<Kinds> {
         let (start, alters) = (self.position(), self.at("ALTER"));
-        self.advance();
+        self.eat_any(&["CREATE", "ALTER"]);
         let mut temporary = false;
         loop {
             if self.eat_any(&["TEMP", "TEMPORARY", "VOLATILE"]) {
@@ -37,6 +44,7 @@ impl Reader<'_, '_> {
                 self.seek(self.position() + 3);
                 self.use_schema(start)
             }
+            "SCHEMA" if self.ahead(2) == "TRANSFER" => self.transfer_schema(start),
             "VIEW" if self.ahead(1) != "LOG" || self.ahead(2) != "ON" => self.view(start, temporary).map(one),
             "PROC" | "PROCEDURE" if redefines => self.routine(RoutineKind::Procedure, temporary),
             "FUNCTION" if redefines => self.routine(RoutineKind::Function, temporary),
@@ -46,7 +54,11 @@ impl Reader<'_, '_> {
                 self.advance();
                 self.routine(RoutineKind::Function, temporary)
             }
-            "TABLE" if self.text(self.position() - 1) == "DYNAMIC" => self.view(start, temporary).map(one),
+            "TABLE"
+                if (start..self.position()).any(|index| self.text(index) == "DYNAMIC") && self.ahead(2) != "CLONE" =>
+            {
+                self.view(start, temporary).map(one)
+            }
             "TABLE" => self.table(start, temporary).map(|table| one(StatementKind::CreateTable(Box::new(table)))),
             "MACRO" if self.is(Platform::DuckDb) => self.routine(RoutineKind::Function, temporary),
             "MACRO" | "TASK" | "PIPE" => self.routine(RoutineKind::Procedure, temporary),
@@ -59,6 +71,7 @@ impl Reader<'_, '_> {
                 self.expect("FOR")?;
                 Ok(one(StatementKind::CreateSynonym { name, target: Box::new(self.object()?) }))
             }
+            "RULE" if !self.is_transact() => self.rule(),
             "STREAM" => self.stream(start),
             _ => self.quiet(start),
         }
@@ -98,7 +111,15 @@ impl Reader<'_, '_> {
             } else if self.at("PARTITIONED BY (") {
                 self.seek(self.position() + 2);
                 table.columns.extend(self.partition_columns()?);
-            } else if self.eat_any(&["WITH NO DATA", "STORED AS", "AS OF", "AS NODE", "AS EDGE", "AS FILETABLE"]) {
+            } else if self.eat_any(&[
+                "WITH NO DATA",
+                "STORED AS",
+                "DEFINED AS",
+                "AS OF",
+                "AS NODE",
+                "AS EDGE",
+                "AS FILETABLE",
+            ]) {
                 table.empty |= self.text(self.position() - 1) == "DATA";
             } else if self.at("AS") && table.query.is_none() {
                 self.advance();
@@ -149,8 +170,12 @@ impl Reader<'_, '_> {
         self.eat("COPY GRANTS");
         let columns = if self.at("(") { self.column_list()?.0 } else { Vec::new() };
         self.skip_to(&["AS"]);
+        while self.text(self.position() - 1) == "EXECUTE" {
+            self.advance();
+            self.skip_to(&["AS"]);
+        }
         self.expect("AS")?;
-        let query = self.query_or_write()?;
+        let query = if self.eat("REPLICA OF") { Query::of_table(self.object()?) } else { self.query_or_write()? };
         if matches!(self.peek(), "WITH") {
             self.skip_statement(start.max(self.position() - 1));
         }
@@ -170,9 +195,29 @@ impl Reader<'_, '_> {
         Ok(one(StatementKind::CreateView(Box::new(view))))
     }
 
+    /// T-SQL's `ALTER SCHEMA s TRANSFER t`.
+    fn transfer_schema(&mut self, start: usize) -> Read<Kinds> {
+        self.advance();
+        let schema = self.ident()?.name;
+        self.advance();
+        if !self.eat("OBJECT ::") && (self.ahead(1) == "::" || self.at("XML SCHEMA")) {
+            return self.quiet(start);
+        }
+        let table = Box::new(self.object()?);
+        Ok(one(StatementKind::AlterTable { change: moved(&table, schema), table }))
+    }
+
     fn alter_table(&mut self, start: usize) -> Read<Kinds> {
         let table = Box::new(self.new_name()?);
         let end = self.statement_end(start);
+        if self.eat("SET SCHEMA") {
+            return Ok(one(StatementKind::AlterTable { change: moved(&table, self.ident()?.name), table }));
+        }
+        if self.eat("APPEND FROM") {
+            let source = Box::new(self.object()?);
+            self.seek(end);
+            return Ok(one(StatementKind::AlterTable { table: source, change: Alteration::SwitchTo(table) }));
+        }
         let mut changes = Kinds::new();
         self.eat_any(&["WITH CHECK", "WITH NOCHECK"]);
         while self.position() < end {
@@ -210,6 +255,10 @@ impl Reader<'_, '_> {
         self.advance();
         let is_column = self.eat_any(&["COLUMNS", "COLUMN"]);
         self.eat_any(&["IF NOT EXISTS", "IF EXISTS"]);
+        // A change to a field of a column leaves the column as it is.
+        if self.ahead(1) == "." && (is_column || verb == "CHANGE") {
+            return Ok(None);
+        }
         if !is_column && !matches!(&*verb, "SWITCH" | "EXCHANGE") && is_other(self) {
             return Ok(None);
         }

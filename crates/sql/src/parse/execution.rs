@@ -19,7 +19,9 @@ impl Reader<'_, '_> {
         let is_call = self.at("CALL");
         self.advance();
         let kind = match self.dialect.platform {
-            _ if self.at("AS") || self.at("TASK") && self.is(Platform::Snowflake) => return self.quiet(start),
+            _ if self.at("AS") || self.at("IMMEDIATE FROM") || self.at("TASK") && self.is(Platform::Snowflake) => {
+                return self.quiet(start);
+            }
             _ if is_call => self.enclosed_call()?,
             Platform::TSql if self.at("(") => self.transact_dynamic()?,
             Platform::TSql => self.transact_call()?,
@@ -120,8 +122,7 @@ impl Reader<'_, '_> {
         if self.eat_any(&["AS USER =", "AS LOGIN ="]) {
             self.advance();
         }
-        self.eat("AT DATA_SOURCE");
-        let server = self.after_phrase("AT", Self::ident)?.map(|server| server.name);
+        let server = if self.eat_any(&["AT DATA_SOURCE", "AT"]) { Some(self.ident()?.name) } else { None };
         self.execution_options();
         Ok(StatementKind::Execute(Box::new(Execute { text: using.remove(0).value, using, into: Vec::new(), server })))
     }

@@ -17,10 +17,11 @@ use sqlparser::parser::{Parser, ParserError};
 use sqlparser::tokenizer::{Location, Span};
 
 use super::cursor::{Read, Reader};
+use super::special_relations::Special;
 use super::words::CLAUSES;
 use super::{operators, tokens};
 use crate::dialect::Dialect;
-use crate::syntax::{Expr, Ident, ObjectRef, RelationKind};
+use crate::syntax::{Expr, Ident, ObjectRef};
 
 /// What all the pieces of one text share.
 #[derive(Debug)]
@@ -52,8 +53,8 @@ pub(super) struct Grammar {
     pub delegating: Cell<bool>,
     /// Aliases that stand inside their expression, as in `alias = value`, by the byte where it ends.
     pub aliases: RefCell<FxHashMap<u32, Ident>>,
-    /// Table functions with a syntax of their own, by the byte where they start.
-    pub relations: RefCell<FxHashMap<u32, RelationKind>>,
+    /// Relations that we have read for sqlparser, by the byte where they start.
+    pub relations: RefCell<FxHashMap<u32, Special>>,
     /// PL/SQL's collection types whose elements are rows of a table, by their names in upper case.
     pub row_types: RefCell<FxHashMap<Str, ObjectRef>>,
     expressions: RefCell<Vec<Option<Expr>>>,
@@ -88,13 +89,13 @@ impl Grammar {
 
     /// The expression that a ticket stands for. `None` for a node that sqlparser made itself.
     pub fn redeem(&self, node: &ast::Expr) -> Option<Expr> {
-        let ast::Expr::Value(ast::ValueWithSpan { value: ast::Value::Null, span }) = node else { return None };
-        let (mut expressions, number) = (self.expressions.borrow_mut(), span.start.column as usize);
-        match expressions.len() {
-            _ if span.start.line != 0 => None,
-            length if length == number + 1 => expressions.pop()?,
-            _ => expressions.get_mut(number)?.take(),
-        }
+        let (mut expressions, number) = (self.expressions.borrow_mut(), number(node)?);
+        if expressions.len() == number + 1 { expressions.pop()? } else { expressions.get_mut(number)?.take() }
+    }
+
+    /// The span of the expression that a ticket stands for.
+    pub fn span_of(&self, node: &ast::Expr) -> Option<lineal_model::Span> {
+        Some(self.expressions.borrow().get(number(node)?)?.as_ref()?.span)
     }
 
     /// Forgets what was made for a statement that is now finished.
@@ -103,6 +104,12 @@ impl Grammar {
         self.height.set(0);
         self.delegating.set(false);
     }
+}
+
+/// The number on a ticket.
+fn number(node: &ast::Expr) -> Option<usize> {
+    let ast::Expr::Value(ast::ValueWithSpan { value: ast::Value::Null, span }) = node else { return None };
+    (span.start.line == 0).then_some(span.start.column as usize)
 }
 
 /// Answers yes to each of sqlparser's questions that is listed.
@@ -218,8 +225,8 @@ impl sqlparser::dialect::Dialect for Grammar {
     }
 
     accept! {
-        supports_connect_by supports_cte_materialization supports_group_by_with_modifier supports_in_empty_list
-        supports_in_unparenthesized_expr supports_indexed_by supports_limit_comma supports_match_recognize
+        supports_connect_by supports_cte_materialization supports_in_empty_list
+        supports_in_unparenthesized_expr supports_indexed_by supports_limit_comma
         supports_named_fn_args_with_assignment_operator supports_order_by_all supports_order_by_using_operator
         supports_parens_around_table_factor supports_select_expr_star supports_select_item_multi_column_alias
         supports_select_wildcard_exclude supports_select_wildcard_ilike supports_select_wildcard_rename

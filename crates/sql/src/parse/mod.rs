@@ -13,7 +13,6 @@ mod cursor;
 mod declarations;
 mod definitions;
 mod execution;
-mod glue;
 mod grammar;
 mod operands;
 mod operators;
@@ -22,8 +21,8 @@ mod queries;
 mod relations;
 mod rewrite;
 mod routines;
+mod special_relations;
 mod statements;
-mod table_functions;
 mod tokens;
 mod transfers;
 mod words;
@@ -111,7 +110,7 @@ fn read_piece(source: &Arc<Source>, text: &str, piece: Range<usize>) -> (Parsed,
 }
 
 fn read<T>(source: &Arc<Source>, tokens: Vec<TokenWithSpan>, with: impl FnOnce(&mut Reader) -> T) -> (T, Grammar) {
-    let (tokens, partners) = rewrite::rewrite(glue::glue(tokens, source), source.dialect);
+    let (tokens, partners) = rewrite::rewrite(tokens, source);
     // When sqlparser meets an error, it drops a chain of set operations or pivots by recursion, a frame for each.
     let room = RED_ZONE + tokens.len() * 128;
     let grammar = Grammar::new(source.clone(), partners);

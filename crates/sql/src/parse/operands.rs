@@ -8,6 +8,7 @@ use sqlparser::tokenizer::Token;
 
 use super::MAX_DEPTH;
 use super::cursor::{Read, Reader, TIME_UNITS};
+use super::tokens;
 use super::words::Words;
 use crate::syntax::{Argument, Call, Expr, ExprKind, Path};
 
@@ -59,6 +60,7 @@ impl Reader<'_, '_> {
             Token::Number(digits, _) => self.take(1, ExprKind::Number(digits.into())),
             Token::HexStringLiteral(_) => self.take(1, ExprKind::Constant),
             Token::Placeholder(marker) => self.take(1, self.marker(marker)),
+            mark if *mark == tokens::RELATION => self.special_relation(),
             Token::LParen => self.parenthesized(),
             Token::LBracket => self.array(),
             Token::LBrace => self.braced(),
@@ -72,6 +74,9 @@ impl Reader<'_, '_> {
                 self.advance();
                 while let Some(more) = self.string(self.position()).filter(|_| self.dialect.joined_strings) {
                     value.push_str(more);
+                    self.advance();
+                }
+                if self.eat("UESCAPE") {
                     self.advance();
                 }
                 // Teradata's `'0A'XB`.
@@ -157,6 +162,7 @@ impl Reader<'_, '_> {
                 self.primary()
             }
             "UPDATE" if next == "(" => self.take(self.past(start + 1) - start, ExprKind::Constant),
+            "@" => self.unary(Precedence::MulDivModOp),
             _ if word.starts_with("@@") => self.path().map(|_| ExprKind::Constant),
             _ if word.starts_with('@') => Ok(ExprKind::Variable(self.ident()?.name.text)),
             _ if next == "::" && self.is_transact() => {
@@ -212,7 +218,7 @@ impl Reader<'_, '_> {
             if is_literal { self.operand()? } else { self.expr_above(self.grammar.prec_value(Precedence::Eq))? };
         self.skip_time_units();
         // Spark's `INTERVAL 1 DAY 2 HOURS`.
-        while matches!(self.token(self.position()), Token::Number(..)) && TIME_UNITS.has(self.ahead(1)) {
+        while !self.is_word(self.position()) && self.peek().is_empty() && TIME_UNITS.has(self.ahead(1)) {
             self.seek(self.position() + 2);
         }
         Ok(ExprKind::Operation(vec![amount]))
@@ -310,6 +316,8 @@ impl Reader<'_, '_> {
             self.deepen()?;
             let kind = match self.peek() {
                 "." if self.ahead(1) != "*" => self.member(expr)?,
+                // A whole row, as in `OLD.* IS DISTINCT FROM NEW.*`.
+                "." if matches!(expr.kind, ExprKind::Name(_)) => self.take(2, expr.kind)?,
                 ":" if self.dialect.colon_paths && self.ahead(1) == "[" => self.take(1, expr.kind)?,
                 ":" if self.dialect.colon_paths && self.is_word(self.position() + 1) => self.member(expr)?,
                 "[" => self.element(expr)?,

@@ -48,6 +48,7 @@ pub(super) fn precedence(parser: &Parser, grammar: &Grammar) -> Option<u8> {
 /// Whether a token is an operator's sign that no operand starts with.
 fn is_sign(token: &Token) -> bool {
     matches!(text(token), "=" | "<" | ">" | "*" | "/" | "|" | "&" | "->" | ">>" | "||" | "%")
+        || matches!(token, Token::LongArrow | Token::HashArrow | Token::Sharp)
 }
 
 /// Whether one more field can be picked from an expression without making the tree deep.
@@ -157,7 +158,15 @@ impl Reader<'_, '_> {
         self.eat("NOT");
         if self.eat_any(&["NULL", "TRUE", "FALSE", "UNKNOWN", "NAN", "INFINITE", "EMPTY", "A SET", "DOCUMENT"]) {
         } else if self.eat("JSON") {
-            while self.eat_any(&["VALUE", "SCALAR", "ARRAY", "OBJECT", "STRICT", "WITH UNIQUE KEYS"]) {}
+            while self.eat_any(&[
+                "VALUE",
+                "SCALAR",
+                "ARRAY",
+                "OBJECT",
+                "STRICT",
+                "WITH UNIQUE KEYS",
+                "WITHOUT UNIQUE KEYS",
+            ]) {}
         } else if self.eat_any(&["OF TYPE", "OF"]) {
             self.skip_parentheses();
         } else if self.ahead(1) == "NORMALIZED" {
@@ -202,7 +211,7 @@ impl Reader<'_, '_> {
         let (ident, sign) = (Ident { name, span: left.span }, self.spelling(self.span_of(self.position())));
         self.advance();
         let mut value = self.expr()?;
-        if !matches!(sign, "=" | ":=") {
+        if !matches!(sign, "=" | ":=" | ":") {
             value = compound(left, sign == "+", value);
         }
         self.grammar.aliases.borrow_mut().insert(value.span.end, ident);

@@ -180,7 +180,6 @@ impl Reader<'_, '_> {
             exclude,
             into,
             from,
-            lateral_views,
             prewhere,
             selection,
             connect_by,
@@ -189,6 +188,7 @@ impl Reader<'_, '_> {
             named_window,
             qualify,
             flavor,
+            lateral_views: _,
             top: _,
             value_table_mode: _,
             optimizer_hints: _,
@@ -214,9 +214,6 @@ impl Reader<'_, '_> {
         select.into = into.map(|into| self.lower_into(into)).transpose()?;
         for table in from {
             self.lower_joins(table, &mut select.from)?;
-        }
-        for view in lateral_views {
-            select.from.push(self.lower_lateral_view(view)?);
         }
         let hierarchy = connect_by.iter().flat_map(|clause| match clause {
             ast::ConnectByKind::ConnectBy { relationships, .. } => &relationships[..],
@@ -283,6 +280,9 @@ impl Reader<'_, '_> {
         Ok(match item {
             ast::SelectItem::UnnamedExpr(value) => {
                 let value = self.lower_expr(&value)?;
+                if let ExprKind::Star(star) = value.kind {
+                    return Ok(Item::Star(star));
+                }
                 match self.grammar.aliases.borrow_mut().remove(&value.span.end) {
                     Some(variable) if self.spelling(variable.span).starts_with('@') => Item::Assign { variable, value },
                     alias => Item::Value { value, alias },

@@ -4,6 +4,7 @@ use lineal_model::{Name, ObjectName, Platform, Span};
 use sqlparser::ast::{self, JoinOperator, TableFactor};
 
 use super::cursor::{Read, Reader};
+use super::special_relations::{Reshape, Special};
 use super::tokens;
 use super::words::Words;
 use crate::syntax::*;
@@ -11,20 +12,13 @@ use crate::syntax::*;
 /// What Spark writes before a path in backticks to read it as a table.
 static FILE_FORMATS: Words = Words::new("PARQUET DELTA CSV JSON ORC AVRO TEXT BINARYFILE");
 
+/// A table function, with the name of the column that numbers its rows.
 fn function(name: Path, arguments: Vec<Argument>, offset: Option<Name>) -> RelationKind {
     RelationKind::Function { call: Box::new(Call { name, arguments, ..Call::default() }), columns: Vec::new(), offset }
 }
 
 fn ordinality(wanted: bool) -> Option<Name> {
     wanted.then(|| Name::bare("ordinality"))
-}
-
-/// The values of `(a, b)`, or one value.
-fn spread(expr: Expr) -> Vec<Expr> {
-    match expr.kind {
-        ExprKind::Struct(fields) => fields.into_iter().map(|(_, value)| value).collect(),
-        _ => vec![expr],
-    }
 }
 
 impl Reader<'_, '_> {
@@ -44,11 +38,18 @@ impl Reader<'_, '_> {
     }
 
     pub(super) fn lower_joins(&mut self, table: ast::TableWithJoins, out: &mut Vec<Join>) -> Read<()> {
-        out.push(Join::of(self.lower_relation(table.relation)?));
-        table.joins.into_iter().try_for_each(|join| self.lower_join(join, out))
+        let mut joins = vec![Join::of(self.lower_relation(table.relation)?)];
+        table.joins.into_iter().try_for_each(|join| self.lower_join(join, &mut joins))?;
+        if out.is_empty() {
+            *out = joins;
+        } else {
+            out.append(&mut joins);
+        }
+        Ok(())
     }
 
     pub(super) fn lower_join(&mut self, join: ast::Join, out: &mut Vec<Join>) -> Read<()> {
+        let reshape = self.reshape_of(&join.relation);
         let mut relation = self.lower_relation(join.relation)?;
         let mut matching = None;
         let (kind, constraint) = match join.join_operator {
@@ -90,11 +91,15 @@ impl Reader<'_, '_> {
             (ast::JoinConstraint::Natural, _) => JoinCondition::Natural,
             (ast::JoinConstraint::None, matching) => matching.map_or(JoinCondition::None, JoinCondition::On),
         };
+        if let Some(reshape) = reshape {
+            return self.reshape(reshape, relation, condition, out);
+        }
         // sqlparser nests the joins after one that has no condition, but their conditions may use the tables before.
         if let (JoinCondition::None, RelationKind::Nested(inner), None) =
             (&condition, &mut relation.kind, &relation.alias)
             && inner.iter().all(|join| matches!(join.condition, JoinCondition::On(_) | JoinCondition::None))
         {
+            inner[0].kind = kind;
             out.append(inner);
             return Ok(());
         }
@@ -102,17 +107,40 @@ impl Reader<'_, '_> {
         Ok(())
     }
 
-    pub(super) fn lower_lateral_view(&mut self, view: ast::LateralView) -> Read<Join> {
-        let call = self.lower_expr(&view.lateral_view)?;
-        let (mut path, span) = self.lower_path(&view.lateral_view_name);
-        let alias = path.pop().filter(|name| !name.text.eq_ignore_ascii_case("as")).map(|name| Ident { name, span });
-        let columns = self.lower_idents(&view.lateral_col_alias);
-        Ok(Join::of(Relation { span: call.span, kind: self.table_of(call), alias, columns }))
+    /// The `PIVOT` or its like that a join was made to stand for.
+    fn reshape_of(&self, factor: &TableFactor) -> Option<Reshape> {
+        let TableFactor::TableFunction { expr, .. } = factor else { return None };
+        let (start, mut relations) = (self.grammar.span_of(expr)?.start, self.grammar.relations.borrow_mut());
+        match relations.remove(&start)? {
+            Special::Suffix(reshape) => Some(reshape),
+            whole => relations.insert(start, whole).and(None),
+        }
+    }
+
+    /// Reshapes all the joins so far, or only the last relation if that still waits for its condition.
+    fn reshape(&self, reshape: Reshape, named: Relation, condition: JoinCondition, out: &mut Vec<Join>) -> Read<()> {
+        self.deepen()?;
+        let joins_all = out.len() > 1 && condition == JoinCondition::None;
+        let Join { kind, relation: input, .. } = match out.pop_if(|_| !joins_all) {
+            Some(last) => last,
+            None => {
+                let span = out.iter().fold(named.span, |span, join| span.cover(join.relation.span));
+                Join::of(Relation {
+                    span,
+                    kind: RelationKind::Nested(std::mem::take(out)),
+                    alias: None,
+                    columns: Vec::new(),
+                })
+            }
+        };
+        let relation = Relation { span: input.span.cover(named.span), kind: reshape(input), ..named };
+        out.push(Join { kind, relation, condition });
+        Ok(())
     }
 
     /// What `TABLE(value)` reads.
     fn table_of(&self, value: Expr) -> RelationKind {
-        if let Some(kind) = self.grammar.relations.borrow_mut().remove(&value.span.start) {
+        if let Some(Special::Whole(kind)) = self.grammar.relations.borrow_mut().remove(&value.span.start) {
             return kind;
         }
         match value.kind {
@@ -127,6 +155,7 @@ impl Reader<'_, '_> {
         super::with_stack(|| {
             let (kind, span, alias) = self.lower_factor(factor)?;
             let (alias, columns) = alias.map(|alias| self.lower_alias(&alias)).unzip();
+            let alias = alias.filter(|alias| !alias.name.text.is_empty());
             let placed = alias.as_ref().map(|alias| alias.span).filter(|alias| alias.end > 0);
             let span = placed.map_or(span, |alias| span.cover(alias));
             Ok(Relation { span, kind, alias, columns: columns.unwrap_or_default() })
@@ -181,29 +210,6 @@ impl Reader<'_, '_> {
                 let span = joins.iter().map(|join| join.relation.span).reduce(Span::cover).unwrap_or_default();
                 (RelationKind::Nested(joins), span, alias)
             }
-            TableFactor::Pivot {
-                table,
-                aggregate_functions,
-                value_column,
-                value_source,
-                alias,
-                default_on_null: _,
-            } => {
-                self.deepen()?;
-                let input = self.lower_relation(*table)?;
-                let pivot = self.lower_pivot(input, &aggregate_functions, &value_column, &value_source)?;
-                let span = pivot.input.span;
-                (RelationKind::Pivot(Box::new(pivot)), span, alias)
-            }
-            TableFactor::Unpivot { table, value, name, columns, alias, null_inclusion: _ } => {
-                self.deepen()?;
-                let input = self.lower_relation(*table)?;
-                let values = spread(self.lower_expr(&value)?).iter().map(|value| self.label_of(value)).collect();
-                let groups =
-                    columns.iter().map(|group| self.lower_expr(&group.expr).map(spread)).collect::<Read<_>>()?;
-                let (span, label) = (input.span, self.lower_ident(&name));
-                (RelationKind::Unpivot(Box::new(Unpivot { input, values, label, groups })), span, alias)
-            }
             TableFactor::UnpivotExpr { expression, value_alias, attribute_alias } => {
                 let value = self.lower_expr(&expression)?;
                 let (span, offset) = (value.span, attribute_alias.map(|alias| self.lower_ident(&alias).name));
@@ -211,35 +217,11 @@ impl Reader<'_, '_> {
                 let name = Path::from_elem(Name::bare("unnest"), 1);
                 (function(name, vec![Argument::of(value)], offset), span, Some(alias))
             }
-            TableFactor::MatchRecognize {
-                table,
-                partition_by,
-                order_by,
-                measures,
-                rows_per_match,
-                symbols,
-                alias,
-                ..
-            } => {
-                let input = self.lower_relation(*table)?;
-                let span = input.span;
-                let mut select = Select { group: self.lower_exprs(&partition_by)?, ..Select::all_of(input) };
-                if !matches!(rows_per_match, Some(ast::RowsPerMatch::AllRows(_))) {
-                    select.items =
-                        select.group.iter().map(|key| Item::Value { value: key.clone(), alias: None }).collect();
-                }
-                select.filters = self.lower_sort_keys(&order_by)?;
-                for symbol in &symbols {
-                    select.filters.push(self.lower_expr(&symbol.definition)?);
-                }
-                for measure in &measures {
-                    let alias = Some(self.lower_ident(&measure.alias));
-                    select.items.push(Item::Value { value: self.lower_expr(&measure.expr)?, alias });
-                }
-                (RelationKind::Query(Box::new(Query::of_select(span, select))), span, alias)
-            }
-            // The first three are rewritten to `TABLE(…)`, and the last is not asked for.
-            TableFactor::JsonTable { .. }
+            // All but the last are rewritten to `TABLE(…)`.
+            TableFactor::Pivot { .. }
+            | TableFactor::Unpivot { .. }
+            | TableFactor::MatchRecognize { .. }
+            | TableFactor::JsonTable { .. }
             | TableFactor::OpenJsonTable { .. }
             | TableFactor::XmlTable { .. }
             | TableFactor::SemanticView { .. } => return self.expected("a table that lineal knows"),
@@ -274,55 +256,6 @@ impl Reader<'_, '_> {
             }
         }
         Ok(lowered)
-    }
-
-    fn lower_pivot(
-        &mut self,
-        input: Relation,
-        aggregates: &[ast::ExprWithAlias],
-        keys: &[ast::Expr],
-        values: &ast::PivotValueSource,
-    ) -> Read<Pivot> {
-        let keys = self.lower_exprs(keys)?;
-        let mut pivot = Pivot { input, aggregates: Vec::new(), keys, values: Vec::new(), group: Vec::new() };
-        for aggregate in aggregates {
-            let ast::Expr::Function(ast::Function { name, args: ast::FunctionArguments::List(list), .. }) =
-                &aggregate.expr
-            else {
-                return self.expected("an aggregate function");
-            };
-            let (name, arguments) = (self.lower_path(name).0, self.lower_arguments(&list.args)?);
-            let spans = arguments.iter().map(|argument| argument.value.span);
-            let span = spans.reduce(Span::cover).map_or(pivot.input.span, |inner| self.call_around(inner));
-            let kind = ExprKind::Call(Box::new(Call { name, arguments, ..Call::default() }));
-            pivot.aggregates.push((Expr { span, kind }, aggregate.alias.as_ref().map(|alias| self.lower_ident(alias))));
-        }
-        if let ast::PivotValueSource::List(values) = values {
-            for value in values {
-                let own = self.lower_expr(&value.expr)?;
-                pivot
-                    .values
-                    .push(value.alias.as_ref().map_or_else(|| self.label_of(&own), |alias| self.lower_ident(alias)));
-            }
-        }
-        Ok(pivot)
-    }
-
-    /// The span of the call whose arguments have the span `inner`.
-    fn call_around(&self, inner: Span) -> Span {
-        let before = (1..self.position()).rev().skip_while(|&index| self.span_of(index).start >= inner.start);
-        let open = before.take(2).find(|&index| self.text(index) == "(");
-        open.map_or(inner, |open| self.span_of(open - 1).cover(self.span_of(self.past(open) - 1)))
-    }
-
-    /// The name of the column that a value of `PIVOT` or `UNPIVOT` makes.
-    pub(super) fn label_of(&self, value: &Expr) -> Ident {
-        let name = match &value.kind {
-            ExprKind::Name(path) => path.last().cloned().unwrap_or_default(),
-            ExprKind::Text(text) => Name::bare(text),
-            _ => Name::bare(self.spelling(value.span)),
-        };
-        Ident { name, span: value.span }
     }
 }
 

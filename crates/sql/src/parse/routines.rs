@@ -20,17 +20,7 @@ impl Reader<'_, '_> {
     /// Reads from the word `PROCEDURE` or its like.
     pub(super) fn routine(&mut self, kind: RoutineKind, temporary: bool) -> Read<Kinds> {
         let start = self.position();
-        let mut routine = Routine {
-            kind,
-            name: self.new_name()?,
-            temporary,
-            parameters: Vec::new(),
-            returns: None,
-            columns: Vec::new(),
-            table_variable: None,
-            trigger: None,
-            body: Vec::new(),
-        };
+        let mut routine = Routine { temporary, ..Routine::named(kind, self.new_name()?) };
         let outer = self.grammar.procedural.replace(true);
         let has_body = self.routine_parts(start, &mut routine);
         self.grammar.procedural.set(outer);
@@ -109,7 +99,7 @@ impl Reader<'_, '_> {
         }
         let mut trigger = Trigger { table: self.object()?, aliases: Vec::new(), condition: None };
         while !self.is_transact() {
-            if self.eat_any(&["OLD_TABLE", "NEW_TABLE", "OLD", "NEW"]) {
+            if self.eat_any(&["OLD_TABLE", "NEW_TABLE", "OLD", "NEW", "PARENT"]) {
                 while self.eat_any(&["TABLE", "ROW", "AS"]) {}
                 trigger.aliases.push(self.ident()?.name);
             } else if self.eat_any(&["FOLLOWS", "PRECEDES"]) {
@@ -234,7 +224,7 @@ impl Reader<'_, '_> {
             return Ok(body);
         } else if self.is(Platform::Oracle) && !self.at("CALL") {
             self.block()?
-        } else if self.is(Platform::Teradata) && self.eat("(") {
+        } else if kind != RoutineKind::Function && self.eat("(") {
             body = self.statements();
             return self.expect(")").map(|()| body);
         } else if kind == RoutineKind::Function && !BODIES.has(self.peek()) && self.ahead(1) != ":"
@@ -269,6 +259,24 @@ impl Reader<'_, '_> {
         }
         self.end(&[]);
         body
+    }
+
+    /// A PostgreSQL rule, which is a trigger by another name.
+    pub(super) fn rule(&mut self) -> Read<Kinds> {
+        let mut rule = Routine::named(RoutineKind::Trigger, self.new_name()?);
+        self.skip_to(&["TO"]);
+        self.expect("TO")?;
+        let (table, condition) = (self.object()?, self.after_phrase("WHERE", Self::expr)?);
+        rule.trigger = Some(Trigger { table, aliases: Vec::new(), condition });
+        self.expect("DO")?;
+        self.eat_any(&["ALSO", "INSTEAD"]);
+        if !self.eat("NOTHING") {
+            let outer = self.grammar.procedural.replace(true);
+            let body = self.body(self.position(), RoutineKind::Trigger);
+            self.grammar.procedural.set(outer);
+            rule.body = body?;
+        }
+        Ok(one(StatementKind::CreateRoutine(Box::new(rule))))
     }
 
     pub(super) fn package(&mut self) -> Read<StatementKind> {

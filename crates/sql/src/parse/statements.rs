@@ -16,6 +16,12 @@ pub(super) fn one(kind: StatementKind) -> Kinds {
     Kinds::from_buf([kind])
 }
 
+/// The index of the token that an error is about. sqlparser gives it only in the message, as the line.
+fn token_of(error: &ParserError) -> Option<usize> {
+    let ParserError::ParserError(message) = error else { return None };
+    message.rsplit_once(" at Line: ")?.1.split(',').next()?.parse::<usize>().ok()?.checked_sub(1)
+}
+
 impl Reader<'_, '_> {
     /// All the statements up to the last token.
     pub(super) fn script(&mut self) -> Vec<Statement> {
@@ -75,11 +81,26 @@ impl Reader<'_, '_> {
                 out.extend(kinds.into_iter().map(|kind| Statement { span, kind }));
             }
             Err(error) => {
+                let (reached, error) = (self.position(), self.innermost(error));
                 self.report(start, &error);
+                self.seek(reached);
                 self.skip_statement(start);
             }
         }
         self.seek(self.position().max(start + 1));
+    }
+
+    /// When a query in a `FROM` list has a fault, sqlparser tries it as a join and reports how that failed. Reading
+    /// the query on its own finds the real fault.
+    fn innermost(&mut self, mut error: ParserError) -> ParserError {
+        for _ in 0..8 {
+            let at = token_of(&error).filter(|&at| at > 0 && self.text(at - 1) == "(" && self.text(at) == "SELECT");
+            let Some(at) = at else { break };
+            self.seek(at - 1);
+            let Err(inner) = self.enclosed_query() else { break };
+            error = inner;
+        }
+        error
     }
 
     pub(super) fn report(&self, start: usize, error: &ParserError) {
@@ -93,9 +114,7 @@ impl Reader<'_, '_> {
             return TOO_DEEP
                 .at(code.place(self.span_of(start)), format!("This nests more than {MAX_DEPTH} levels deep"));
         };
-        let place =
-            message.rsplit_once(" at Line: ").and_then(|(_, place)| place.split(',').next()?.parse::<usize>().ok());
-        let index = place.map_or(self.position(), |line| line.saturating_sub(1));
+        let index = token_of(error).unwrap_or(self.position());
         let found = match self.spelling(self.span_of(index)).lines().next().unwrap_or_default() {
             _ if index >= self.token_count() => "the end of the text".into(),
             found => format!("`{}`", found.chars().take(40).collect::<String>()),
@@ -155,13 +174,18 @@ impl Reader<'_, '_> {
         }
         match (self.peek(), self.ahead(1)) {
             ("CREATE" | "ALTER", _)
-            | ("REPLACE", "VIEW" | "PROCEDURE" | "MACRO" | "FUNCTION" | "TRIGGER" | "RECURSIVE") => self.definition(),
+            | ("REPLACE", "TABLE" | "VIEW" | "PROCEDURE" | "MACRO" | "FUNCTION" | "TRIGGER" | "RECURSIVE") => {
+                self.definition()
+            }
             ("UPDATE", "STATISTICS") | ("END", "CONVERSATION") | ("INSERT", "BULK") => self.quiet(start),
             (
                 "SELECT" | "WITH" | "VALUES" | "FROM" | "TABLE" | "(" | "INSERT" | "REPLACE" | "UPDATE" | "DELETE"
                 | "MERGE",
                 _,
             ) => self.data_statement().map(one),
+            // As Oracle's catalog gives their source, without `CREATE`.
+            ("PROCEDURE" | "FUNCTION" | "PACKAGE" | "TRIGGER", _) if self.is(Platform::Oracle) => self.definition(),
+            ("APPLY", "CHANGES") => self.apply_changes().map(one),
             ("TRUNCATE", _) => self.truncate().map(one),
             ("DROP", _) => self.drop_objects(),
             ("RENAME", _) => self.rename(),
@@ -207,7 +231,7 @@ impl Reader<'_, '_> {
         Ok(StatementKind::Truncate(if is_partial { Vec::new() } else { tables }))
     }
 
-    fn use_database(&mut self) -> Read<Kinds> {
+    pub(super) fn use_database(&mut self) -> Read<Kinds> {
         let start = self.position();
         self.advance();
         let has_kind = !self.is_transact() && (self.is_word(start + 2) || self.string(start + 2).is_some()) && {

@@ -15,6 +15,9 @@ use crate::dialect::Dialect;
 /// The quote of a word that was written without quotes but is a name, whatever it spells.
 pub(super) const PLAIN: char = '\'';
 
+/// The mark before a relation that has been wrapped in `TABLE(…)`. No text has this token.
+pub(super) const RELATION: Token = Token::Char(' ');
+
 /// After this many unclosed quotes, the rest of a piece is given up.
 const MAX_FAULTS: usize = 8;
 
@@ -54,6 +57,7 @@ pub(super) fn text(token: &Token) -> &str {
         Token::Tilde => "~",
         Token::ExclamationMark => "!",
         Token::AtSign => "@",
+        Token::VerticalBarRightAngleBracket => "|>",
         Token::Placeholder(value) => value,
         _ => "",
     }

@@ -12,8 +12,8 @@ impl Reader<'_, '_> {
             self.expect("FROM")?;
             Some(StatementKind::Load { table, columns: Vec::new(), path: self.operand()? })
         } else if self.eat("COPY INTO") {
-            Some(self.copy_into()?)
-        } else if self.eat("COPY") {
+            self.copy_into()?
+        } else if !self.at("COPY FILES") && self.eat("COPY") {
             self.copy()?
         } else if self.eat_any(&["LOAD DATA", "LOAD XML"]) {
             Some(self.load_data(start)?)
@@ -81,16 +81,19 @@ impl Reader<'_, '_> {
         Ok(path.map(|path| StatementKind::Unload { query, path }))
     }
 
-    pub(super) fn copy_into(&mut self) -> Read<StatementKind> {
+    /// With no `FROM`, it loads from the table's own stage, which has no name.
+    fn copy_into(&mut self) -> Read<Option<StatementKind>> {
         if self.string(self.position()).is_some() || self.spelling(self.span_of(self.position())).starts_with('@') {
             let path = self.file()?;
             self.expect("FROM")?;
-            return Ok(StatementKind::Unload { query: self.exported()?, path });
+            return Ok(Some(StatementKind::Unload { query: self.exported()?, path }));
         }
         let (table, columns) = (self.object()?, self.column_names()?);
-        self.expect("FROM")?;
+        if !self.eat("FROM") {
+            return Ok(None);
+        }
         if !self.at("(") {
-            return Ok(StatementKind::Load { table: Box::new(table), columns, path: self.file()? });
+            return Ok(Some(StatementKind::Load { table: Box::new(table), columns, path: self.file()? }));
         }
         let rows = Some(Rows::Query(self.exported()?));
         let (partition, output) = (Vec::new(), Vec::new());
@@ -105,7 +108,7 @@ impl Reader<'_, '_> {
             upsert: None,
             output,
         };
-        Ok(StatementKind::Insert(Box::new(insert)))
+        Ok(Some(StatementKind::Insert(Box::new(insert))))
     }
 
     /// MySQL's, Hive's and BigQuery's `LOAD DATA`.
@@ -120,6 +123,31 @@ impl Reader<'_, '_> {
         }
         self.skip_to(&["(", "FROM"]);
         Ok(StatementKind::Load { table, columns: self.column_names()?, path })
+    }
+
+    /// Databricks' `APPLY CHANGES INTO t FROM s KEYS (…) … COLUMNS …`, which merges the columns by name.
+    pub(super) fn apply_changes(&mut self) -> Read<StatementKind> {
+        let start = self.position();
+        self.expect("APPLY CHANGES INTO")?;
+        let target = Relation::of_table(self.object()?);
+        self.expect("FROM")?;
+        let is_enclosed = self.eat("(");
+        let mut select = Select::all_of(Relation::of_table(self.object()?));
+        self.seek(self.position() + usize::from(is_enclosed));
+        self.expect("KEYS")?;
+        let keys = self.expr()?;
+        select.filters.push(keys);
+        self.skip_to(&["COLUMNS"]);
+        if self.eat("COLUMNS") {
+            let is_enclosed = self.eat("(");
+            select.items = self.list(Self::select_item)?;
+            self.seek(self.position() + usize::from(is_enclosed));
+        }
+        self.skip_statement(start);
+        let source = vec![Join::of(Relation::of_query(Query::of_select(self.span_from(start), select)))];
+        let clauses = vec![MergeClause { by_source: false, conditions: Vec::new(), action: MergeAction::AllByName }];
+        let on = self.finish(start, ExprKind::Constant);
+        Ok(StatementKind::Merge(Box::new(Merge { target, source, on, clauses, output: Vec::new() })))
     }
 
     /// Spark's `INSERT OVERWRITE DIRECTORY 'path' … query`.

@@ -130,6 +130,7 @@ impl Reader<'_, '_> {
         let by_name = self.eat("BY NAME");
         self.eat_any(&["BY POSITION", "OVERRIDING SYSTEM VALUE", "OVERRIDING USER VALUE", "IF NOT EXISTS"]);
         self.after_phrase("REPLACE WHERE", Self::expr)?;
+        self.after_phrase("REPLACE USING", Self::column_names)?;
         let mut output = self.outputs()?;
         let start = self.position();
         let row = if self.eat("SET") {
@@ -161,8 +162,8 @@ impl Reader<'_, '_> {
     }
 
     fn insert_target(&mut self) -> Read<ObjectRef> {
-        if self.at("( OPENQUERY") || self.at("( OPENROWSET") {
-            return self.expected("a table, not a remote query");
+        if self.at("(") {
+            return self.expected("a table, not a query");
         }
         self.object()
     }

@@ -34,6 +34,34 @@ impl Relation {
     }
 }
 
+impl RelationKind {
+    /// A table function that declares no columns.
+    pub fn function(name: Path, arguments: Vec<Argument>) -> Self {
+        Self::Function {
+            call: Box::new(Call { name, arguments, ..Call::default() }),
+            columns: Vec::new(),
+            offset: None,
+        }
+    }
+}
+
+impl Routine {
+    /// One that takes, returns and does nothing.
+    pub fn named(kind: RoutineKind, name: ObjectRef) -> Self {
+        Self {
+            kind,
+            name,
+            temporary: false,
+            parameters: Vec::new(),
+            returns: None,
+            columns: Vec::new(),
+            table_variable: None,
+            trigger: None,
+            body: Vec::new(),
+        }
+    }
+}
+
 impl Select {
     /// `SELECT * FROM relation`.
     pub fn all_of(relation: Relation) -> Self {

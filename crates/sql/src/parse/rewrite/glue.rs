@@ -3,8 +3,8 @@
 use lineal_model::{Platform, Span, fold};
 use sqlparser::tokenizer::{Token, TokenWithSpan, Word};
 
-use super::grammar::Source;
-use super::tokens::{self, bytes, located, plain_name, text};
+use crate::parse::grammar::Source;
+use crate::parse::tokens::{self, bytes, located, plain_name, text};
 
 pub(super) fn glue(tokens: Vec<TokenWithSpan>, source: &Source) -> Vec<TokenWithSpan> {
     let spelling = match (tokens.first(), tokens.last()) {
@@ -144,7 +144,13 @@ impl Ahead<'_> {
                     && tokens::string(&self.tokens[index].token).is_none()
             }),
             // The client's `&name`.
-            Platform::Oracle if self.text(0) == "&" && self.is_bare(1) && self.touches(1) => Some(2),
+            Platform::Oracle
+                if (self.text(0) == "&" || self.tokens[0].token == Token::Overlap)
+                    && self.is_bare(1)
+                    && self.touches(1) =>
+            {
+                Some(2)
+            }
             _ => None,
         }
     }
