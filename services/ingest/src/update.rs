@@ -211,6 +211,13 @@ fn guard(change: &Change, held: usize, plan: &Plan) -> Result<()> {
         )));
     }
     let Shrinkage { before, after, lost } = plan.shrinkage(&scan.name);
+    // A scan that defines no object, such as one of mapping sheets, can only be measured in documents.
+    if before == 0 && 2 * (held - removed + change.written.len()) < held {
+        let name = &scan.name;
+        return Err(Error::Refused(format!(
+            "The run would remove {removed} of the {held} documents of the scan {name:?}."
+        )));
+    }
     let touched = removed + change.written.len() > 0;
     if touched && 2 * lost > before && (2 * after < before || 2 * removed > held) {
         return Err(Error::Refused(format!(
