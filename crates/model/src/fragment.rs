@@ -66,12 +66,22 @@ pub(crate) struct Pass {
     pub evidence: Evidence,
 }
 
+/// `key` stands for the members of whichever one of `sides` turns out to exist.
+#[derive(Clone, Debug)]
+pub(crate) struct Choice {
+    pub key: Key,
+    pub sides: Vec<Vec<Key>>,
+    /// For when none does, or several do.
+    pub diagnostic: Diagnostic,
+}
+
 /// Elements, edges and diagnostics. Stating any of them twice does no harm.
 #[derive(Debug, Default)]
 pub struct Fragment {
     pub(crate) elements: FxHashMap<Key, Draft>,
     pub(crate) links: Vec<Link>,
     pub(crate) passes: Vec<Pass>,
+    pub(crate) choices: Vec<Choice>,
     pub(crate) uses: Vec<Use>,
     pub(crate) diagnostics: Vec<Diagnostic>,
 }
@@ -174,6 +184,7 @@ impl Fragment {
         }
         self.links.extend(other.links);
         self.passes.extend(other.passes);
+        self.choices.extend(other.choices);
         self.uses.extend(other.uses);
         self.diagnostics.extend(other.diagnostics);
     }

@@ -26,6 +26,11 @@ impl Key {
         };
         Key(xxh3_64_with_seed(identity.as_bytes(), seed))
     }
+
+    /// Stands for one of these keys until the linker knows which.
+    pub(crate) fn choice(keys: impl Iterator<Item = Key>) -> Key {
+        Key(keys.fold(u64::MAX, |seed, key| xxh3_64_with_seed(&key.0.to_le_bytes(), seed)))
+    }
 }
 
 /// One step of an id. Delimiters inside the identity are escaped, so different paths never give one id.

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::fragment::Pass;
+use crate::fragment::{Choice, Pass};
 use crate::key::id_step;
 use crate::{
     Code, Diagnostic, Document, DocumentId, Draft, Edge, EdgeType, Element, Finding, Fragment, Graph, Key, Level,
@@ -22,6 +22,7 @@ impl Graph {
         all.links.reserve(fragments.iter().map(|fragment| fragment.links.len()).sum());
         fragments.into_iter().for_each(|fragment| all.absorb(fragment));
         trace_unlisted_columns(&mut all);
+        make_choices(&mut all);
 
         let locator = Locator::new(documents);
         let (elements, positions) = lay_out(all.elements.into_values().collect(), &locator);
@@ -95,6 +96,25 @@ fn trace_unlisted_columns(all: &mut Fragment) {
                 pending.push((name.clone(), source.key));
             }
         }
+    }
+}
+
+/// Moves the edges that start at a choice to the members that it stands for.
+fn make_choices(all: &mut Fragment) {
+    let mut chosen: FxHashMap<Key, Vec<Key>> = FxHashMap::default();
+    for Choice { key, mut sides, diagnostic } in std::mem::take(&mut all.choices) {
+        sides.iter_mut().for_each(|side| side.retain(|member| all.elements.contains_key(member)));
+        sides.retain(|side| !side.is_empty());
+        sides.dedup();
+        if sides.len() != 1 {
+            sides.clear();
+            all.report(diagnostic);
+        }
+        chosen.insert(key, sides.concat());
+    }
+    let open: Vec<Link> = all.links.extract_if(.., |link| chosen.contains_key(&link.from)).collect();
+    for link in open {
+        all.links.extend(chosen[&link.from].iter().map(|&from| Link { from, ..link }));
     }
 }
 

@@ -1,5 +1,6 @@
 //! Rows in flight: what a query, a step or a component yields, told by where each column comes from.
 
+use crate::fragment::Choice;
 use crate::{Code, Evidence, Fragment, Key, Kind, Place, Role, Source, Str, same_name};
 
 const UNKNOWN: Code =
@@ -92,19 +93,21 @@ impl Rowset {
         Some(RowColumn { name: name.into(), sources: side.sources(name, out), ..RowColumn::default() })
     }
 
-    /// Like [`Rowset::column`], for a name that `place` relies on: if it gives none, that is reported.
+    /// Like [`Rowset::column`], for a name that `place` relies on: if it gives none, that is reported. Rows with no
+    /// columns at all stand for a query that could not be read, which has had its diagnostic.
     pub fn required(&self, name: &str, place: Place, out: &mut Fragment) -> Option<RowColumn> {
-        let found = self.column(name, out);
-        match &found {
-            Some(_) => {}
-            None if self.open.iter().any(|open| open.admits(name)) => {
-                out.report(
-                    AMBIGUOUS.at(place, format!("{name} could be a column of several tables that have no DDL.")),
-                );
-            }
-            None => out.report(UNKNOWN.at(place, format!("What is read here has no column {name}."))),
+        if let Some(found) = self.column(name, out) {
+            return Some(found);
         }
-        found
+        let sides: Vec<&Open> = self.open.iter().filter(|open| open.admits(name)).collect();
+        if !sides.is_empty() {
+            let sources = vec![out.one_of(&sides, name, place)];
+            return Some(RowColumn { name: name.into(), sources, ..RowColumn::default() });
+        }
+        if !self.columns.is_empty() || !self.open.is_empty() {
+            out.report(UNKNOWN.at(place, format!("What is read here has no column {name}.")));
+        }
+        None
     }
 
     /// Records that these sources decide the rows.
@@ -125,6 +128,18 @@ impl Rowset {
 }
 
 impl Fragment {
+    /// The source for a name that is a column of one of several open sides. A valid query has it on just one, so if
+    /// the rest of the project shows which has such a column, the linker takes that one. Otherwise it drops the
+    /// source's edges and reports the name.
+    pub fn one_of(&mut self, sides: &[&Open], name: &str, place: Place) -> Source {
+        let members = |side: &&Open| side.objects.iter().map(|&(object, kind)| object.child(kind, name)).collect();
+        let sides: Vec<Vec<Key>> = sides.iter().map(members).collect();
+        let key = Key::choice(sides.iter().flatten().copied());
+        let diagnostic = AMBIGUOUS.at(place, format!("{name} could be a column of several tables that have no DDL."));
+        self.choices.push(Choice { key, sides, diagnostic });
+        Source::identity(key).guessed(true)
+    }
+
     /// Writes the `DERIVES` edges from a column in flight to the member `target`.
     pub fn fill_member(&mut self, column: &RowColumn, target: Key, evidence: Evidence) {
         for &source in &column.sources {

@@ -54,7 +54,7 @@ pub fn compute(documents: &[Document], options: &Options, cache: &Cache) -> Grap
         documents.iter().filter_map(unreadable).for_each(|diagnostic| out.report(diagnostic));
         let catalog = Catalog::new(&definitions, documents, &options.mappings, settlement, &mut out);
         let mut fragments = catalog.bind_all();
-        let mut estate = Estate { catalog: &catalog, mappings: &options.mappings };
+        let mut estate = Estate { catalog: &catalog, mappings: &options.mappings, cubes: Default::default() };
         for (format, reader) in &readers {
             fragments.extend(reader.bind(&mut estate));
             tracing::debug!(target: "lineal::lineage", format, elapsed = ?started.elapsed(), "bound");

@@ -7,13 +7,19 @@ use lineal_sql::{Catalog, Definitions};
 use rayon::prelude::*;
 
 use crate::archive::{Archive, Unreadable};
+use crate::cubes::Cubes;
 use crate::folder_settings::FolderSettings;
 use crate::{Cache, Options};
 
 const PANIC: Code = Code::warning("internal", "This is a fault in lineal. Please report it with the file.");
 
 /// Readers bind in this order, so one that reads from another comes after it.
-pub const FORMATS: &[&Format] = &[&crate::sql::FORMAT];
+#[rustfmt::skip]
+pub const FORMATS: &[&Format] = &[
+    &crate::sql::FORMAT,
+    &crate::ssas::FORMAT,
+    &crate::ssrs::FORMAT,
+];
 
 /// A family of files. A document goes to every format that recognises it.
 pub struct Format {
@@ -73,6 +79,7 @@ pub trait Reader: Sync {
 pub struct Estate<'a> {
     pub catalog: &'a Catalog<'a>,
     pub mappings: &'a Mappings,
+    pub cubes: Cubes,
 }
 
 /// Runs `work` on each item in parallel, each with a fragment of its own. A panic costs only that item, and is

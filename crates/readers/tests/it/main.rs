@@ -1,7 +1,9 @@
 //! The readers, from files to the graph. One binary, so that it is linked once.
 
 mod collecting;
+mod cubes;
 mod estate;
 mod identity;
 mod masking;
+mod reports;
 mod sql_projects;
