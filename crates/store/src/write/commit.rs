@@ -101,8 +101,8 @@ impl Lease {
             });
             parameters["scans"] = self.scan_totals(graph).await?;
         }
-        self.run(cypher!("write/finish"), parameters).await?;
-        self.sweep().await
+        self.sweep().await?;
+        self.run(cypher!("write/finish"), parameters).await
     }
 
     async fn scan_totals(&self, graph: &Graph) -> Result<Value> {
