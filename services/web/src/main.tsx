@@ -1,5 +1,23 @@
+import { QueryClientProvider } from '@tanstack/react-query';
 import { createRoot } from 'react-dom/client';
-import { signInFromAddress } from './api/token';
+import './styles.css';
+import { cache } from './api/hooks';
+import { onTokenChange, signInFromAddress } from './api/token';
+import { followLinks } from './app/address';
+import { App } from './app/App';
+import { applyTheme } from './app/theme';
+import { elk } from './diagram/elk';
 
 signInFromAddress();
-createRoot(document.getElementById('root')!).render(<a href="/graphiql">GraphiQL</a>);
+addEventListener('hashchange', signInFromAddress);
+// What one user was shown is not for the next.
+onTokenChange(() => cache.clear());
+applyTheme();
+followLinks();
+elk();
+
+createRoot(document.getElementById('root')!).render(
+  <QueryClientProvider client={cache}>
+    <App />
+  </QueryClientProvider>,
+);

@@ -5,12 +5,17 @@ const KEY = 'lineal.token';
 /** A framed explorer keeps its token in memory, so that it neither replaces nor borrows the user's own. */
 const framed = window.self !== window.top;
 let token = framed ? null : localStorage.getItem(KEY);
+let refusal: string | undefined;
 const listeners = new Set<() => void>();
 
 export const getToken = () => token;
 
-export function setToken(value: string | null) {
+/** Why the user was signed out, when it was not their own doing. */
+export const getRefusal = () => refusal;
+
+export function setToken(value: string | null, reason?: string) {
   token = value;
+  refusal = reason;
   if (!framed && value) localStorage.setItem(KEY, value);
   if (!framed && !value) localStorage.removeItem(KEY);
   listeners.forEach((listener) => listener());

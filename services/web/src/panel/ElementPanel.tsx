@@ -1,0 +1,93 @@
+import { ArrowLeftToLine, ArrowRightFromLine, Copy, SearchX, Waypoints } from 'lucide-react';
+import { ElementFacts } from '../api/generated';
+import { useData } from '../api/hooks';
+import { here, useParam } from '../app/address';
+import { IconButton, Tabs } from '../ui/controls';
+import { exploreHref, KindTile, selecting } from '../ui/elements';
+import { copy } from '../ui/feedback';
+import { Empty, Loaded } from '../ui/states';
+import { label } from '../ui/words';
+import { Panel } from './Panel';
+import { TechTab, type Element } from './TechTab';
+
+const TABS = { tech: TechTab };
+
+function Intro({ element: { id, path, ancestors } }: { element: Element }) {
+  return (
+    <div className="panel-intro stack">
+      {ancestors.length > 0 && (
+        <ol className="crumbs" aria-label="Location">
+          {ancestors.map((above) => (
+            <li key={above.id}>
+              <a href={here(selecting(above.id))} title={label(above.kind)}>
+                {above.name}
+              </a>
+            </li>
+          ))}
+        </ol>
+      )}
+      <div className="row tight">
+        <a className="button compact" href={exploreHref(id)}>
+          <Waypoints />
+          Explore
+        </a>
+        <a className="button compact" href={exploreHref(id, { direction: 'up' })} title="Where does it come from?">
+          <ArrowLeftToLine />
+          Lineage
+        </a>
+        <a className="button compact" href={exploreHref(id, { direction: 'down' })} title="What breaks if it changes?">
+          <ArrowRightFromLine />
+          Impact
+        </a>
+        <IconButton icon={Copy} label="Copy the dotted name" className="compact" onClick={() => copy(path, 'Name')} />
+      </div>
+    </div>
+  );
+}
+
+export function ElementPanel({ id }: { id: string }) {
+  const query = useData(ElementFacts, { id }, { keep: true });
+  const asked = useParam('tab');
+  const element = query.data?.element;
+  if (!element) {
+    return (
+      <Panel title="Details">
+        <Loaded query={query}>
+          {() => (
+            <Empty icon={SearchX} title="No such element">
+              It may have been renamed or removed since this link was made.
+            </Empty>
+          )}
+        </Loaded>
+      </Panel>
+    );
+  }
+
+  const names = Object.keys(TABS) as (keyof typeof TABS)[];
+  const tab = names.find((name) => name === asked) ?? 'tech';
+  const Tab = TABS[tab];
+  return (
+    <Panel
+      title={element.name}
+      tile={<KindTile kind={element.kind} />}
+      subtitle={
+        <>
+          {[label(element.kind), element.dataType].filter(Boolean).join(' · ')}
+          {element.external && <span className="badge">external</span>}
+          {element.inferred && <span className="badge warn">inferred</span>}
+        </>
+      }
+      fixed={
+        <>
+          <Intro element={element} />
+          <Tabs
+            label="Aspects"
+            tabs={names.map((name) => ({ text: label(name), to: here({ tab: name }), current: name === tab }))}
+          />
+        </>
+      }
+    >
+      <Tab key={element.id} element={element} />
+    </Panel>
+  );
+}

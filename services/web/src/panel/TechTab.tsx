@@ -1,0 +1,120 @@
+import { ExternalLink } from 'lucide-react';
+import { Inputs, Members, Problems, type ElementFactsQuery } from '../api/generated';
+import { useData } from '../api/hooks';
+import { Code, CodeAt } from '../ui/Code';
+import { Facts, Section } from '../ui/controls';
+import { Notice } from '../ui/states';
+import { label, number } from '../ui/words';
+import { Design } from './Design';
+import { ElementList } from './ElementList';
+import { Steps } from './Steps';
+
+export type Element = NonNullable<ElementFactsQuery['element']>;
+
+const FLOWS = new Set(['DERIVES', 'INFLUENCES', 'FEEDS']);
+const isCode = (value: string) => value.includes('\n') || value.length > 200;
+
+/** Only a web address becomes a link, whatever a scanned file says. */
+function detailValue(value: string) {
+  if (!/^https?:\/\/\S+$/i.test(value)) return value;
+  return (
+    <a href={value} target="_blank" rel="noreferrer">
+      {value} <ExternalLink />
+    </a>
+  );
+}
+
+/** The design of the element itself, or else of the nearest task or package that holds it. */
+function DesignOf({ element }: { element: Element }) {
+  const line = [...element.ancestors, element];
+  const designOf = (holder: (typeof line)[number]) => holder.details.find(({ name }) => name === 'design')?.value;
+  const [holder, root] = [line.findLast(designOf), line.findLast(({ kind }) => kind === 'package')];
+  if (!holder || !root) return null;
+  return (
+    <Section title={holder === root ? 'Control flow' : `Data flow of ${holder.name}`}>
+      <Design
+        json={designOf(holder)!}
+        packageId={root.id}
+        kind={holder === root ? 'task' : 'component'}
+        current={element.id}
+      />
+    </Section>
+  );
+}
+
+function MadeFrom({ element }: { element: Element }) {
+  const answer = useData(
+    Inputs,
+    element.level === 'SYSTEM' ? null : { id: element.id, level: element.level === 'PART' ? 'MEMBER' : null },
+  ).data?.lineage;
+  const links = answer?.edges.filter(({ type }) => FLOWS.has(type)) ?? [];
+  if (!answer || links.length === 0) return null;
+  const items = new Map([...answer.containers, ...answer.elements].map((item) => [item.id, item]));
+  return (
+    <Section title="Made from">
+      <Steps links={links} items={items} target={element.id} />
+    </Section>
+  );
+}
+
+function MemberList({ element }: { element: Element }) {
+  const members = useData(Members, element.memberCount > 0 ? { id: element.id } : null).data?.element?.members;
+  if (!members) return null;
+  const noun = members.every(({ kind }) => kind === 'column') ? 'Columns' : 'Holds';
+  return (
+    <Section title={`${noun} (${number(element.memberCount)})`}>
+      <ElementList
+        elements={members}
+        note={({ dataType, kind }) => dataType ?? (kind === 'column' ? '' : label(kind))}
+      />
+    </Section>
+  );
+}
+
+function Warnings({ id }: { id: string }) {
+  const found = useData(Problems, { element: id, first: 5, offset: 0 }).data?.diagnostics.diagnostics ?? [];
+  return found.map(({ severity, message, help }, index) => (
+    <Notice key={index} tone={severity === 'INFO' ? undefined : 'warn'}>
+      {message} <span className="muted">{help}</span>
+    </Notice>
+  ));
+}
+
+export function TechTab({ element }: { element: Element }) {
+  const details = element.details.filter(({ name }) => name !== 'design');
+  const definition = element.location && (
+    <Section title={element.external ? 'First seen in' : 'Definition'}>
+      <CodeAt location={element.location} whole={element.level !== 'MEMBER'} />
+    </Section>
+  );
+  const isMember = element.level === 'MEMBER';
+  return (
+    <>
+      {element.external && (
+        <Notice>
+          It is used here but defined in none of this project’s scans, so only what was seen of it is known.
+        </Notice>
+      )}
+      <Warnings id={element.id} />
+      <Facts
+        facts={details
+          .filter(({ value }) => !isCode(value))
+          .map(({ name, value }) => [label(name), detailValue(value)])}
+      />
+      {isMember && <MadeFrom element={element} />}
+      <DesignOf element={element} />
+      {details
+        .filter(({ value }) => isCode(value))
+        .map(({ name, value }) => (
+          <Section key={name} title={label(name)}>
+            <div className="code">
+              <Code file={name} text={value} />
+            </div>
+          </Section>
+        ))}
+      {definition}
+      <MemberList element={element} />
+      {!isMember && <MadeFrom element={element} />}
+    </>
+  );
+}
