@@ -9,8 +9,9 @@ use super::words::Words;
 use crate::syntax::{Argument, Call, Expr, ExprKind, Path, Query, Window};
 
 /// What can stand before an argument.
-static BEFORE_ARGUMENT: Words =
-    Words::new("DISTINCT ALL UNIQUE VARIADIC LEADING TRAILING BOTH FROM KEY DOCUMENT CONTENT NOENTITYESCAPING");
+static BEFORE_ARGUMENT: Words = Words::new(
+    "DISTINCT ALL UNIQUE VARIADIC LEADING TRAILING BOTH FROM KEY DOCUMENT CONTENT LANGUAGE NOENTITYESCAPING",
+);
 /// What stands between two arguments in place of a comma.
 static BETWEEN_ARGUMENTS: Words = Words::new(", : FROM FOR IN PLACING VALUE PASSING SEPARATOR DELIMITER LANGUAGE");
 /// What starts an option that uses no column, such as `IGNORE NULLS` or `RETURNING int`.

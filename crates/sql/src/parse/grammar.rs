@@ -171,10 +171,6 @@ impl sqlparser::dialect::Dialect for Grammar {
         self.dialect.bare_joins
     }
 
-    fn supports_cross_join_constraint(&self) -> bool {
-        self.dialect.bare_joins
-    }
-
     fn supports_from_first_select(&self) -> bool {
         self.dialect.from_first
     }
@@ -225,7 +221,8 @@ impl sqlparser::dialect::Dialect for Grammar {
     }
 
     accept! {
-        supports_connect_by supports_cte_materialization supports_in_empty_list
+        supports_connect_by supports_cross_join_constraint
+        supports_cte_materialization supports_in_empty_list
         supports_in_unparenthesized_expr supports_indexed_by supports_limit_comma
         supports_named_fn_args_with_assignment_operator supports_order_by_all supports_order_by_using_operator
         supports_parens_around_table_factor supports_select_expr_star supports_select_item_multi_column_alias

@@ -151,6 +151,7 @@ impl Reader<'_, '_> {
                 self.path()?;
                 self.after_phrase("OVER", Self::window).map(|_| ExprKind::Constant)
             }
+            "CURRENT" if matches!(next, "DATE" | "TIME" | "TIMESTAMP") => self.take(2, ExprKind::Constant),
             "CURRENT" if next == "OF" => self.take(3, ExprKind::Constant),
             "GROUPING" if next == "SETS" => {
                 self.seek(start + 2);
@@ -258,10 +259,7 @@ impl Reader<'_, '_> {
         if values.len() != 1 {
             return Ok(ExprKind::Struct(values.into_iter().map(|value| (Name::default(), value)).collect()));
         }
-        if matches!(self.dialect.platform, Platform::Teradata | Platform::Oracle)
-            && TIME_UNITS.has(self.peek())
-            && (self.is(Platform::Teradata) || matches!(self.ahead(1), "TO" | "("))
-        {
+        if self.is(Platform::Teradata) {
             self.skip_time_units();
         }
         Ok(values.remove(0).kind)
@@ -337,6 +335,10 @@ impl Reader<'_, '_> {
                 }
                 "AT" if self.ahead(1) == "LOCAL" => self.take(2, ExprKind::Operation(vec![expr]))?,
                 "ISNULL" | "NOTNULL" if !self.is_transact() => self.take(1, ExprKind::Operation(vec![expr]))?,
+                word if word.len() > 2 && TIME_UNITS.has(word) && self.at_duration(start) => {
+                    self.skip_time_units();
+                    expr.kind
+                }
                 _ => break,
             };
             expr = self.finish(start, kind);
@@ -345,6 +347,26 @@ impl Reader<'_, '_> {
             self.grammar.aliases.borrow_mut().insert(expr.span.end, alias);
         }
         Ok(expr)
+    }
+
+    /// Whether the unit of time after the operand at `start` makes it a duration, as in DB2's `today - 7 DAYS`. At
+    /// the end of an item of a select list it is an alias instead.
+    fn at_duration(&self, start: usize) -> bool {
+        const LOOK_BACK: usize = 2000;
+        let next = self.ahead(1);
+        if matches!(next, "+" | "-" | "(" | "TO" | "AS" | "AND" | "THEN" | "WHEN" | "ELSE" | "END" | "=" | "<" | ">") {
+            return true;
+        }
+        let earlier =
+            |&index: &usize| index.checked_sub(1).map(|before| before.min(self.grammar.partners[before] as usize));
+        let mut indexes = std::iter::successors(Some(start), earlier).take(LOOK_BACK);
+        let clause = indexes.find_map(|index| match self.text(index) {
+            "SELECT" | "OUTPUT" | "RETURNING" => Some(false),
+            "WHERE" | "ON" | "HAVING" | "BY" | "SET" => Some(true),
+            "(" => (self.past(index) > self.position()).then_some(true),
+            _ => None,
+        });
+        clause.unwrap_or(false)
     }
 
     /// `.field`, `:field` or `.method(…)`.

@@ -32,6 +32,7 @@ pub(super) fn precedence(parser: &Parser, grammar: &Grammar) -> Option<u8> {
                 Precedence::Eq
             }
             "MULTISET" if matches!(next, "UNION" | "INTERSECT" | "EXCEPT") => Precedence::PlusMinus,
+            "CONCAT" if before_operand => Precedence::PlusMinus,
             "SOUNDS" if next == "LIKE" => Precedence::Like,
             "MATCH" | "GLOB" | "MEMBER" | "OPERATOR" | "XOR" | "MOD" | "DIV" | "SIMILAR" | "REGEXP" | "OVERLAPS"
                 if !before_operand || platform == Platform::TSql =>

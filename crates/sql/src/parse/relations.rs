@@ -120,7 +120,9 @@ impl Reader<'_, '_> {
     /// Reshapes all the joins so far, or only the last relation if that still waits for its condition.
     fn reshape(&self, reshape: Reshape, named: Relation, condition: JoinCondition, out: &mut Vec<Join>) -> Read<()> {
         self.deepen()?;
-        let joins_all = out.len() > 1 && condition == JoinCondition::None;
+        let is_complete =
+            |last: &Join| last.condition != JoinCondition::None || self.is_transact() && last.kind == JoinKind::Inner;
+        let joins_all = out.len() > 1 && condition == JoinCondition::None && out.last().is_some_and(is_complete);
         let Join { kind, relation: input, .. } = match out.pop_if(|_| !joins_all) {
             Some(last) => last,
             None => {

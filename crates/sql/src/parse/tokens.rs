@@ -162,7 +162,8 @@ pub(super) fn partners(tokens: &[TokenWithSpan]) -> Vec<u32> {
                     partners.swap(opener, index);
                 }
             }
-            Token::SemiColon => open.clear(),
+            // In `OPENROWSET`, a semicolon can stand between two strings.
+            Token::SemiColon if tokens.get(index + 1).is_none_or(|next| string(&next.token).is_none()) => open.clear(),
             _ => {}
         }
     }

@@ -306,7 +306,12 @@ impl Reader<'_, '_> {
         let target = self.relation()?;
         self.expect("USING")?;
         let source = self.joins()?;
-        let on = if self.eat("USING") { self.expr()? } else { self.expect("ON").and_then(|()| self.expr())? };
+        let on = match source.last().map(|last| &last.condition) {
+            // A last join that needs no condition has taken this one.
+            Some(JoinCondition::On(on)) if !self.at("ON") => on.clone(),
+            _ if self.at("USING") => self.expect("USING").and_then(|()| self.expr())?,
+            _ => self.expect("ON").and_then(|()| self.expr())?,
+        };
         let mut clauses = Vec::new();
         // Redshift's short form.
         if self.eat("REMOVE DUPLICATES") {

@@ -18,17 +18,25 @@ impl Rewriter {
         let (before, next) = (self.before(at), self.text(at + 1));
         match self.text(at) {
             "FETCH" => self.fetch(at),
-            "FOR" => self.for_clause(at),
-            "TOP" if matches!(next, "?" | ":") || next.starts_with('@') => {
+            "FOR" if before != "PERIOD" => self.for_clause(at),
+            // The isolation level of DB2, whose SQL is often sent through `OPENQUERY`.
+            "WITH"
+                if matches!(next, "UR" | "CS" | "NC")
+                    && matches!(self.text(at + 2), "" | ";")
+                    && !self.is_word(at + 2) =>
+            {
+                self.remove(at, at + 2)
+            }
+            "TOP" if matches!(next, "?" | ":") || next.starts_with('@') || self.is_number(at + 1) => {
                 self.insert(at + 1, at, Token::LParen);
-                self.insert(self.past_value(at + 1), at, Token::RParen);
+                self.insert(at + 2 + usize::from(self.text(at + 1) == ":"), at, Token::RParen);
             }
             // sqlparser takes these parentheses for its own, which a subquery then lacks.
             "TOP" if next == "(" && self.text(at + 2) == "SELECT" => {
                 self.insert(at + 1, at, Token::LParen);
                 self.insert(self.past(at + 1), at, Token::RParen);
             }
-            "TOP" if next != "(" && !self.is_number(at + 1) => self.hide(at),
+            "TOP" if next != "(" => self.hide(at),
             "ON" if matches!(next, "CONFLICT" | "DUPLICATE" | "COMMIT") && self.text(at + 2) != "." => self.hide(at),
             "WITH" if matches!(next, "ROLLUP" | "CUBE") && !matches!(self.text(at + 2), "AS" | "(") => {
                 self.remove(at, at + 2)
@@ -144,7 +152,7 @@ impl Rewriter {
             ("SYSTEM_TIME", "FROM" | "BETWEEN") => self.past_value(self.past_value(at + 3) + 1),
             ("SYSTEM_TIME", _) => self.past_value(at + 4),
             ("SYSTEM", "TIME") => self.past_value(at + 5),
-            ("READ", "ONLY") => at + 3,
+            ("READ" | "FETCH", "ONLY") => at + 3,
             ("BROWSE", _) => at + 2,
             ("UPDATE" | "SHARE", _) if !matches!(self.text(at + 2), "AS" | "," | "NOT" | "USING" | "TO") => {
                 self.past_lock(at + 2)

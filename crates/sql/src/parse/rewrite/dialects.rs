@@ -36,11 +36,14 @@ impl Rewriter {
             (Platform::TSql, "(") if BARE_HINTS.has(next) && matches!(self.text(at + 2), ")" | ",") => {
                 self.remove(at, self.past(at));
             }
-            (Platform::TSql, "::") if self.before(at) == "FROM" => self.remove(at, at + 1),
+            (Platform::TSql, "::") if matches!(self.before(at), "FROM" | "JOIN" | ",") => self.remove(at, at + 1),
             (Platform::Databricks, "?") if next == "::" => self.remove(at, at + 1),
             // A trailing comma.
             (Platform::DuckDb | Platform::Snowflake | Platform::Redshift, ",")
-                if matches!(next, ")" | ";" | "FROM" | "WHERE" | "GROUP" | "HAVING" | "ORDER" | "QUALIFY" | "FOR") =>
+                if matches!(
+                    next,
+                    ")" | ";" | "FROM" | "WHERE" | "GROUP" | "HAVING" | "ORDER" | "QUALIFY" | "FOR" | "INTO"
+                ) =>
             {
                 self.remove(at, at + 1);
             }
@@ -140,7 +143,7 @@ impl Rewriter {
         match (self.text(at), self.text(at + 1)) {
             ("SELECT", _) => self.mark_aliases(at, ":"),
             ("POSITIONAL", "JOIN") => self.replace(at, "CROSS"),
-            ("ASOF", "JOIN" | "LEFT") => self.remove(at, at + 1),
+            ("ASOF", "JOIN" | "LEFT" | "RIGHT" | "FULL" | "INNER") => self.remove(at, at + 1),
             ("LIMIT", _) if matches!(self.text(at + 2), "%" | "PERCENT") => self.remove(at + 2, at + 3),
             ("AT", "(") if self.text(at + 3) == "=>" => self.remove(at, self.past(at + 1)),
             _ => {}

@@ -13,7 +13,7 @@ use crate::parse::words::Words;
 impl Rewriter {
     pub(super) fn relation(&mut self, at: usize) {
         let (before, next) = (self.before(at), self.text(at + 1));
-        let is_table = || matches!(before, "FROM" | "JOIN" | "APPLY" | "USING" | "LATERAL");
+        let is_table = || matches!(before, "FROM" | "JOIN" | "USING" | "LATERAL");
         match self.text(at) {
             "TABLESAMPLE" | "SAMPLE"
                 if !matches!(before, "," | "(" | "SELECT" | "FROM" | "JOIN" | "INTO" | "TABLE") =>
@@ -27,7 +27,14 @@ impl Rewriter {
                 self.table_function(at)
             }
             "PREDICT" if next == "(" && is_table() => self.table_function(at),
-            "ROWS" if next == "FROM" && self.text(at + 2) == "(" && is_table() => self.wrap(at, self.past(at + 2)),
+            "ROWS"
+                if next == "FROM"
+                    && self.text(at + 2) == "("
+                    && self.text(at + 4) == "("
+                    && self.text(at + 3) != "SELECT" =>
+            {
+                self.wrap(at, self.past(at + 2))
+            }
             "PIVOT" | "UNPIVOT" | "MATCH_RECOGNIZE" => self.reshaping(at),
             // T-SQL reads the `OUTPUT` of a write as a table.
             "FROM" if next == "(" && matches!(self.text(at + 2), "MERGE" | "UPDATE" | "DELETE" | "INSERT") => {
@@ -36,6 +43,11 @@ impl Rewriter {
             // A function that takes a table or a model.
             "FROM" | "JOIN" if self.dialect.from_first && self.takes_table(at + 1) => {
                 self.wrap(at + 1, self.past_value(at + 1))
+            }
+            // Unlike a cross join, sqlparser lets it have no `ON` of an earlier join after it.
+            "APPLY" if matches!(before, "CROSS" | "OUTER") => {
+                self.replace(at - 1, "CROSS");
+                self.replace(at, "JOIN");
             }
             "LATERAL" if next == "VIEW" => self.lateral_view(at),
             _ => {}
@@ -83,7 +95,7 @@ impl Rewriter {
             if self.text(at) == "MATCH_RECOGNIZE" {
                 self.remove_pattern_variables(open, end);
             }
-            self.insert_words(at, "JOIN");
+            self.insert_words(at, "CROSS JOIN");
             return self.wrap(at, end);
         }
         let is_statement = self.dialect.platform == Platform::DuckDb
