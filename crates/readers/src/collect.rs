@@ -167,7 +167,7 @@ fn list(
     }
     let (include, exclude) = (globs(&selection.include)?, globs(&selection.exclude)?);
     let pruned = Arc::new(Mutex::new(BTreeMap::new()));
-    let (top, tally) = (root.to_owned(), pruned.clone());
+    let (top, tally, excluded) = (root.to_owned(), pruned.clone(), exclude.clone());
     let mut walk = WalkBuilder::new(root);
     // Only ignore files inside the folder count, so that every checkout of it gives the same scan.
     walk.standard_filters(false).git_ignore(true).require_git(false).filter_entry(move |entry| {
@@ -184,6 +184,17 @@ fn list(
             }
         }
     }
+    // dbt writes what is to be read into a folder that its projects have git ignore.
+    let projects = files.iter().filter_map(|(_, path)| path.strip_suffix("dbt_project.yml"));
+    let built = projects.flat_map(|folder| ["manifest", "catalog"].map(|name| format!("{folder}target/{name}.json")));
+    let is_plain = |file: &Path| {
+        file.ancestors().take(2).all(|path| path.symlink_metadata().is_ok_and(|about| !about.is_symlink()))
+    };
+    let built: Vec<_> = built
+        .map(|path| (root.join(&path), path))
+        .filter(|(file, path)| is_plain(file) && !excluded.is_match(path))
+        .collect();
+    files.extend(built.into_iter().filter(|one| !files.contains(one)).collect::<Vec<_>>());
     skipped.append(&mut pruned.lock().unwrap_or_else(PoisonError::into_inner));
     Ok(files)
 }
@@ -206,6 +217,7 @@ fn reason_to_skip(entry: &DirEntry) -> Option<&'static str> {
         _ => match name.as_str() {
             "node_modules" | "dbt_packages" => true,
             "bin" | "obj" => beside(|file| file.ends_with("proj")),
+            "compiled" | "run" => beside(|file| file == "manifest.json"),
             _ => false,
         }
         .then_some("build folders"),

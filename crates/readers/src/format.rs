@@ -19,6 +19,8 @@ pub const FORMATS: &[&Format] = &[
     &crate::sql::FORMAT,
     &crate::ssas::FORMAT,
     &crate::ssrs::FORMAT,
+    &crate::dbt::FORMAT,
+    &crate::openlineage::FORMAT,
 ];
 
 /// A family of files. A document goes to every format that recognises it.

@@ -1,5 +1,7 @@
 //! JSON as a tree that knows where each value stands. Comments and trailing commas are let through.
 
+use std::ops::Range;
+
 use jsonc_parser::ast::Value;
 use jsonc_parser::common::Ranged;
 use jsonc_parser::{CollectOptions, ParseOptions, parse_to_ast};
@@ -11,22 +13,33 @@ const MALFORMED: Code =
 /// A parsed text.
 pub struct Json<'a> {
     source: &'a Snippet,
+    /// Where in the source the JSON starts.
+    base: usize,
     root: Value<'a>,
 }
 
 impl<'a> Json<'a> {
     /// Parses a whole document, given as [`Snippet::of`], or JSON that is held inside one.
     pub fn parse(source: &'a Snippet) -> Result<Self, Diagnostic> {
-        let fail =
-            |at: usize, cause: String| MALFORMED.at(source.place(at..at), format!("The file was not read: {cause}."));
-        match parse_to_ast(source.text(), &CollectOptions::default(), &ParseOptions::default()) {
-            Ok(parsed) => parsed.value.map(|root| Self { source, root }).ok_or_else(|| fail(0, "it is empty".into())),
+        Self::parse_range(source, 0..source.text().len())
+    }
+
+    /// Parses one of several values that follow each other in a text.
+    pub fn parse_range(source: &'a Snippet, range: Range<usize>) -> Result<Self, Diagnostic> {
+        let base = range.start;
+        let fail = |at: usize, cause: String| {
+            MALFORMED.at(source.place(base + at..base + at), format!("The file was not read: {cause}."))
+        };
+        match parse_to_ast(&source.text()[range], &CollectOptions::default(), &ParseOptions::default()) {
+            Ok(parsed) => {
+                parsed.value.map(|root| Self { source, base, root }).ok_or_else(|| fail(0, "it is empty".into()))
+            }
             Err(error) => Err(fail(error.range().start, format!("its JSON is cut off or damaged ({})", error.kind()))),
         }
     }
 
     pub fn root(&self) -> Node<'_> {
-        Node { source: self.source, value: Some(&self.root) }
+        Node { source: self.source, base: self.base, value: Some(&self.root) }
     }
 }
 
@@ -34,6 +47,7 @@ impl<'a> Json<'a> {
 #[derive(Clone, Copy)]
 pub struct Node<'a> {
     source: &'a Snippet,
+    base: usize,
     value: Option<&'a Value<'a>>,
 }
 
@@ -83,12 +97,13 @@ impl<'a> Node<'a> {
 
     /// Where it stands; all of the text if it is absent.
     pub fn place(self) -> Place {
-        self.value.map_or(self.source.whole(), |value| self.source.place(value.start()..value.end()))
+        self.value
+            .map_or(self.source.whole(), |value| self.source.place(self.base + value.start()..self.base + value.end()))
     }
 
     /// A string, or an array of lines, as code whose spans lead back to the document.
     pub fn code(self) -> Option<Snippet> {
-        let inside = self.value?.start() + 1..self.value?.end() - 1;
+        let inside = self.base + self.value?.start() + 1..self.base + self.value?.end() - 1;
         match self.value? {
             Value::StringLit(text) => Some(self.source.inner(&*text.value, inside)),
             Value::Array(_) => {

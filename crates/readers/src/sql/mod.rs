@@ -21,7 +21,7 @@ pub const FORMAT: Format = Format {
     extensions: &["sqlproj", "sql", "ddl", "tsql", "pgsql", "hql", "bteq", "pks", "pkb", "prc", "fnc", "trg", "vw"],
     // A dbt model is a template and not yet SQL; its lineage comes from the manifest.
     recognises: |_, text| {
-        !["{{ ref(", "{{ref(", "{{ source(", "{{source(", "{% macro", "{%- macro"]
+        !["{{ ref(", "{{ config(", "{{config(", "{{ref(", "{{ source(", "{{source(", "{% macro", "{%- macro"]
             .iter()
             .any(|mark| text.contains(mark))
     },

@@ -2,8 +2,10 @@
 
 mod collecting;
 mod cubes;
+mod dbt;
 mod estate;
 mod identity;
 mod masking;
+mod openlineage;
 mod reports;
 mod sql_projects;
