@@ -19,6 +19,7 @@ pub const FORMATS: &[&Format] = &[
     &crate::sql::FORMAT,
     &crate::ssas::FORMAT,
     &crate::ssrs::FORMAT,
+    &crate::tableau::FORMAT,
     &crate::dbt::FORMAT,
     &crate::openlineage::FORMAT,
 ];

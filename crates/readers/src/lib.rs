@@ -21,6 +21,7 @@ mod sql;
 mod ssas;
 mod ssrs;
 mod summary;
+mod tableau;
 mod text;
 pub mod xml;
 

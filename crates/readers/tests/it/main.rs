@@ -9,3 +9,4 @@ mod masking;
 mod openlineage;
 mod reports;
 mod sql_projects;
+mod tableau;
