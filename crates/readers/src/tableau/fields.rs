@@ -99,7 +99,8 @@ impl<'a> Scope<'a> {
     /// The field that a reference names, itself or as an instance such as `sum:Sales:qk`. One that is gone is reported.
     pub fn field(&self, reference: &Reference, place: Place, out: &mut Fragment) -> Option<&'a Field> {
         let source = reference.owner.as_ref().map_or(self.source, |owner| self.workbook.source(owner))?;
-        let name = reference.name.as_str();
+        let name = reference.name.replace("\\%", "%");
+        let name = name.as_str();
         let ends = std::iter::once(name.len()).chain(name.rmatch_indices(':').map(|(at, _)| at).take(2));
         let starts = std::iter::once(0).chain(name.match_indices(':').map(|(at, _)| at + 1).take(4));
         let mut inside = starts.flat_map(|start| ends.clone().filter_map(move |end| name.get(start..end)));
@@ -141,7 +142,10 @@ pub fn bind(source: &Source, workbook: &Workbook, out: &mut Fragment) {
     let scope = Scope { workbook, source: Some(source), locals: &Fields::new() };
     for node in children(source.node, "column").chain(children(source.node, "group")) {
         if let Some(field) = source.fields.get(&unbracketed(&attribute(node, "name"))) {
-            scope.fill(node, field, out);
+            // Tableau keeps a hidden group for every action that ever was, so what those name may be long gone.
+            if node.attribute("auto-column").is_none() {
+                scope.fill(node, field, out);
+            }
         }
     }
     let filters = children(source.node, "filter")
