@@ -71,6 +71,7 @@ impl Reader<'_, '_> {
                     waits = !matches!(word, "TO" | "FROM");
                     true
                 }
+                ("BEGIN" | "COMMIT" | "SET" | "DROP" | "TRUNCATE", "(") if self.is_word(at - 1) => !self.is_query(at),
                 (_, "CASE") => {
                     cases += 1;
                     true

@@ -115,6 +115,10 @@ impl Reader<'_, '_> {
         while self.eat("IF") {
             branches.push((self.condition(&[]), self.governed()));
             if !self.eat_any(&["ELSE", "; ELSE"]) {
+                // The next piece may start with `ELSE`.
+                if self.position() + 1 >= self.token_count() {
+                    self.grammar.ran_out.set(true);
+                }
                 return Ok(StatementKind::If { branches, otherwise: Vec::new() });
             }
         }

@@ -204,7 +204,10 @@ impl<'r, 'p> Reader<'r, 'p> {
             "LIMIT" | "OFFSET" | "MINUS" | "QUALIFY" | "WINDOW" | "PIVOT" | "UNPIVOT" | "EXCLUDE" => ends_item(),
             "OUTPUT" => ends_item() || !self.is_transact(),
             "LOOP" | "DO" => {
-                self.is_transact() || ends_item() || next == "." || NOT_ALIASES.has(next) && !self.in_routine()
+                self.is_transact()
+                    || !self.in_routine()
+                    || ends_item()
+                    || matches!(next, "JOIN" | "LEFT" | "INNER" | "GROUP" | "ORDER")
             }
             "START" => next != "WITH",
             "LOG" => next != "ERRORS",

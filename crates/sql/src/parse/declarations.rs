@@ -54,6 +54,9 @@ impl Reader<'_, '_> {
     pub(super) fn declaration(&mut self) -> Read<Kinds> {
         let start = self.position();
         if self.is(Platform::Oracle) {
+            // What stands before the methods of an object type.
+            let kind = (start..start + 4).find(|&index| matches!(self.text(index), "PROCEDURE" | "FUNCTION" | ";"));
+            self.seek(kind.filter(|&kind| self.text(kind) != ";").unwrap_or(start));
             match self.peek() {
                 "PROCEDURE" => return self.routine(RoutineKind::Procedure, false),
                 "FUNCTION" => return self.routine(RoutineKind::Function, false),
@@ -173,7 +176,13 @@ impl Reader<'_, '_> {
             let value = self.finish(start, ExprKind::Operation(operands));
             return Ok(StatementKind::Assign { targets: vec![Path::from_elem(first, 1)], value });
         }
-        let value = if self.eat_any(&[":=", "="]) { self.value()? } else { self.assigned_value(own)? };
+        let is_element =
+            targets.len() == 1 && (start + 1..self.position()).any(|index| matches!(self.text(index), "(" | "["));
+        let mut value = if self.eat_any(&[":=", "="]) { self.value()? } else { self.assigned_value(own)? };
+        if is_element {
+            let others = Expr { span, kind: ExprKind::Name(targets[0].clone()) };
+            value = Expr { span: value.span, kind: ExprKind::Array(vec![others, value]) };
+        }
         Ok(StatementKind::Assign { targets, value })
     }
 

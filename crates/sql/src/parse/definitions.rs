@@ -128,7 +128,7 @@ impl Reader<'_, '_> {
                     table.query = Some(self.query_or_write()?);
                 } else if self.is(Platform::Teradata) || self.eat("CLONE OF") {
                     table.query = Some(Query::of_table(self.object()?));
-                } else {
+                } else if table.columns.is_empty() {
                     return self.expected("a query");
                 }
             } else {
@@ -183,16 +183,16 @@ impl Reader<'_, '_> {
         Ok(StatementKind::CreateView(Box::new(CreateView { name, temporary, columns, query })))
     }
 
-    /// A Snowflake stream shows the changed rows of its table.
+    /// A Snowflake stream shows the changed rows of its table, and so stands for it.
     fn stream(&mut self, start: usize) -> Read<Kinds> {
         let name = self.new_name()?;
         self.skip_to(&["ON"]);
         if !self.eat_any(&["ON TABLE", "ON VIEW", "ON EXTERNAL TABLE", "ON DYNAMIC TABLE"]) {
             return self.quiet(start);
         }
-        let view = CreateView { name, temporary: false, columns: Vec::new(), query: Query::of_table(self.object()?) };
+        let target = Box::new(self.object()?);
         self.skip_statement(start);
-        Ok(one(StatementKind::CreateView(Box::new(view))))
+        Ok(one(StatementKind::CreateSynonym { name: Box::new(name), target }))
     }
 
     /// T-SQL's `ALTER SCHEMA s TRANSFER t`.

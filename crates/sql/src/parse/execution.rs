@@ -103,7 +103,13 @@ impl Reader<'_, '_> {
         if self.at(";") && matches!(self.token(self.position() + 1), sqlparser::tokenizer::Token::Number(..)) {
             self.seek(self.position() + 2);
         }
-        let arguments = if self.at_boundary() { Vec::new() } else { self.list(Self::passed)? };
+        let mut arguments = if self.at_boundary() { Vec::new() } else { self.list(Self::passed)? };
+        // Here a word needs no quotes to be a string.
+        for Argument { value, .. } in &mut arguments {
+            if let ExprKind::Name(path) = &value.kind {
+                value.kind = ExprKind::Text(path[0].text.clone());
+            }
+        }
         self.execution_options();
         Ok(StatementKind::Call { routine: Box::new(routine), arguments, result })
     }

@@ -324,6 +324,13 @@ impl Reader<'_, '_> {
                     ExprKind::Cast(Box::new(expr), self.data_type()?)
                 }
                 "(" if self.at("( + )") => self.take(3, expr.kind)?,
+                "(" if self.is(Platform::Oracle)
+                    && self.in_routine()
+                    && self.text(self.position() - 1) == ")"
+                    && !self.at_query() =>
+                {
+                    ExprKind::Element(Box::new(expr), self.enclosed(Self::expr)?)
+                }
                 "(" if self.at_column_phrase(false) => self.column_phrase(expr, &mut alias)?,
                 "%" if CURSOR_ATTRIBUTES.has(self.ahead(1)) && self.is(Platform::Oracle) => {
                     self.advance();

@@ -177,7 +177,7 @@ impl Reader<'_, '_> {
         let is_oracle = self.is(Platform::Oracle);
         while !self.at_end() && !self.at(";") && !self.at("CREATE") {
             let at = self.position();
-            if self.eat_any(&["EXECUTE AS", "RETURNS NULL ON", "AS RESTRICTED"]) {
+            if self.eat_any(&["EXECUTE AS", "RETURNS NULL ON", "AS RESTRICTED", "RETURN SELF AS RESULT"]) {
             } else if self.eat("RETURNS") || (is_oracle && self.eat("RETURN")) {
                 self.returns(routine)?;
             } else if self.eat("LANGUAGE") {
@@ -315,6 +315,8 @@ impl Reader<'_, '_> {
 
     fn body_in_language(&mut self, language: Option<Str>, kind: RoutineKind) -> Read<Vec<Statement>> {
         match language.as_deref() {
+            // The name of a Java class.
+            None if self.is(Platform::Databricks) => Ok(Vec::new()),
             None | Some("SQL" | "PLPGSQL") => {
                 self.body_in_string(kind == RoutineKind::Function && !self.is(Platform::Postgres))
             }

@@ -4,10 +4,12 @@ use lineal_model::{Diagnostic, Name, Platform, Span};
 use sqlparser::parser::ParserError;
 
 use super::cursor::{Read, Reader};
-use super::words::QUIET_STATEMENTS;
+use super::words::{QUIET_STATEMENTS, Words};
 use super::{MAX_DEPTH, SYNTAX, TOO_DEEP};
 use crate::dialect::Procedural;
 use crate::syntax::*;
+
+static PLSQL_STATEMENTS: Words = Words::new("( SELECT UPDATE DELETE RETURN NULL COMMIT ROLLBACK RAISE EXIT CONTINUE");
 
 /// What one statement of the text comes to: often one statement of the tree, but none if it moves no data.
 pub(super) type Kinds = smallvec::SmallVec<[StatementKind; 1]>;
@@ -84,6 +86,9 @@ impl Reader<'_, '_> {
                 let (reached, error) = (self.position(), self.innermost(error));
                 self.report(start, &error);
                 self.seek(reached);
+                if self.at_end() {
+                    self.grammar.ran_out.set(true);
+                }
                 self.skip_statement(start);
             }
         }
@@ -172,7 +177,10 @@ impl Reader<'_, '_> {
         if self.at_assignment() {
             return self.assignment().map(one);
         }
+        // PL/SQL reserves few words, so a procedure can be named `load` or `refresh`.
+        let is_callable = self.is(Platform::Oracle) && self.in_routine() && !PLSQL_STATEMENTS.has(self.peek());
         match (self.peek(), self.ahead(1)) {
+            (_, "(" | "." | ";") if is_callable => self.bare_call().map(one),
             ("CREATE" | "ALTER", _)
             | ("REPLACE", "TABLE" | "VIEW" | "PROCEDURE" | "MACRO" | "FUNCTION" | "TRIGGER" | "RECURSIVE") => {
                 self.definition()

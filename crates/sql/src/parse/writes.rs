@@ -255,10 +255,10 @@ impl Reader<'_, '_> {
             let operands = [own].into_iter().chain(self.enclosed(Self::expr)?).collect();
             return Ok(Assignment { targets, value: self.finish(start, ExprKind::Operation(operands)) });
         }
-        // In `@x = column = value`, the column is what matters.
+        // `@x = column = value`.
         if self.is_transact() && self.text(start).starts_with('@') && self.at("=") && self.ahead(2) == "=" {
             self.advance();
-            return self.column_assignment();
+            targets.push(self.path()?);
         }
         Ok(Assignment { targets, value: self.assigned_value(|| own)? })
     }

@@ -67,8 +67,8 @@ pub enum StatementKind {
         table_type: Option<Box<ObjectRef>>,
         value: Option<Expr>,
     },
-    /// `SET @x = v`, `x := v`, `LET x := v`, `record.field := v`, `SET (a, b) = (…)`. `array(i) := v` assigns to
-    /// `array`. In `SET @x += v` the value is a `Concat` that starts with `@x`. A Snowflake `RESULTSET` is given a
+    /// `SET @x = v`, `x := v`, `LET x := v`, `record.field := v`, `SET (a, b) = (…)`. `array(i) := v` is
+    /// `array := [array, v]`. In `SET @x += v` the value is a `Concat` that starts with `@x`. A Snowflake `RESULTSET` is given a
     /// `Subquery`.
     Assign {
         targets: Vec<Path>,
@@ -199,7 +199,8 @@ pub struct InsertTarget {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Assignment {
-    /// Several for `(a, b) = (…)`. A T-SQL variable is one name with its `@`; Oracle's `SET ROW` is none.
+    /// Several for `(a, b) = (…)` and `@x = a = v`.
+    /// A T-SQL variable is one name with its `@`; Oracle's `SET ROW` is none.
     pub targets: Vec<Path>,
     /// In `a += v` and `a.modify(v)` it is an `Operation` that holds `a`.
     pub value: Expr,

@@ -9,7 +9,7 @@ BEGIN
 EXCEPTION WHEN OTHER THEN RETURN OBJECT_CONSTRUCT('a', v13);
 END;
 
--- CreateRoutine Return CreateRoutine Return CreateRoutine Merge CreateView CreateView CreateRoutine Insert
+-- CreateRoutine Return CreateRoutine Return CreateRoutine Merge CreateView CreateSynonym CreateRoutine Insert
 CREATE SECURE FUNCTION t1(v1 FLOAT) RETURNS FLOAT AS 'v1 * v2';
 CREATE FUNCTION t2() RETURNS TABLE (c1 INT) AS $$ SELECT c2 FROM t3 $$;
 CREATE TASK t4 WAREHOUSE = x1 SCHEDULE = '5 MINUTE' AFTER x2 WHEN SYSTEM$STREAM_HAS_DATA('a') AS

@@ -15,6 +15,7 @@ pub(super) fn glue(tokens: Vec<TokenWithSpan>, source: &Source) -> Vec<TokenWith
     let has_own = match source.dialect.platform {
         Platform::BigQuery => spelling.contains(['-', '*']),
         Platform::Oracle | Platform::Snowflake => spelling.contains(['@', '&']),
+        Platform::Postgres => spelling.contains("@."),
         _ => false,
     };
     if !has_variables && !has_own {
@@ -143,6 +144,8 @@ impl Ahead<'_> {
                 !matches!(self.text(index), "(" | ")" | "," | ";")
                     && tokens::string(&self.tokens[index].token).is_none()
             }),
+            // An extension's `@extschema@`.
+            Platform::Postgres if self.text(0).starts_with('@') && self.text(1) == "@" && self.touches(1) => Some(2),
             // The client's `&name`.
             Platform::Oracle
                 if (self.text(0) == "&" || self.tokens[0].token == Token::Overlap)
