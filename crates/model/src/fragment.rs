@@ -174,6 +174,11 @@ impl Fragment {
         &self.links
     }
 
+    /// Marks as guesses the edges that were stated since there were `count` of them.
+    pub fn guess_links_from(&mut self, count: usize) {
+        self.links[count..].iter_mut().for_each(|link| link.evidence.inferred = true);
+    }
+
     /// Takes in all that `other` holds. The result does not depend on the order in which fragments are absorbed.
     pub fn absorb(&mut self, other: Fragment) {
         for (key, draft) in other.elements {

@@ -34,7 +34,7 @@ impl Key {
 }
 
 /// One step of an id. Delimiters inside the identity are escaped, so different paths never give one id.
-pub(crate) fn id_step(kind: Kind, identity: &str) -> Str {
+pub fn id_step(kind: Kind, identity: &str) -> Str {
     let mut step = Str::const_new(kind.tag());
     if !step.is_empty() {
         step.push(':');

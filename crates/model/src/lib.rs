@@ -27,7 +27,7 @@ pub use document::{Document, DocumentId, Lines, Place, Span};
 pub use edge::{EdgeType, Evidence, Link, Role, Source};
 pub use fragment::{Draft, Fragment};
 pub use graph::{Edge, Element, Finding, Graph, Location, Origin};
-pub use key::Key;
+pub use key::{Key, id_step};
 pub use kind::{Kind, Level};
 pub use mappings::{Home, Mappings};
 pub use names::{Connection, Name, ObjectName, Platform, fold, same_name};

@@ -54,7 +54,12 @@ pub fn compute(documents: &[Document], options: &Options, cache: &Cache) -> Grap
         documents.iter().filter_map(unreadable).for_each(|diagnostic| out.report(diagnostic));
         let catalog = Catalog::new(&definitions, documents, &options.mappings, settlement, &mut out);
         let mut fragments = catalog.bind_all();
-        let mut estate = Estate { catalog: &catalog, mappings: &options.mappings, cubes: Default::default() };
+        let mut estate = Estate {
+            catalog: &catalog,
+            mappings: &options.mappings,
+            cubes: Default::default(),
+            packages: Default::default(),
+        };
         for (format, reader) in &readers {
             fragments.extend(reader.bind(&mut estate));
             tracing::debug!(target: "lineal::lineage", format, elapsed = ?started.elapsed(), "bound");
@@ -71,7 +76,8 @@ pub fn compute(documents: &[Document], options: &Options, cache: &Cache) -> Grap
         }
     };
 
-    let graph = Graph::link(documents, fragments);
+    let mut graph = Graph::link(documents, fragments);
+    crate::truncation::warn(&mut graph);
     let (elements, edges) = (graph.elements.len(), graph.edges.len());
     tracing::debug!(target: "lineal::lineage", elements, edges, elapsed = ?started.elapsed(), "linked");
     if options.keep_columns { graph } else { graph.without_members() }

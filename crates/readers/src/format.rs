@@ -17,6 +17,8 @@ const PANIC: Code = Code::warning("internal", "This is a fault in lineal. Please
 #[rustfmt::skip]
 pub const FORMATS: &[&Format] = &[
     &crate::sql::FORMAT,
+    &crate::ssis::FORMAT,
+    &crate::agent::FORMAT,
     &crate::ssas::FORMAT,
     &crate::ssrs::FORMAT,
     &crate::tableau::FORMAT,
@@ -83,6 +85,7 @@ pub struct Estate<'a> {
     pub catalog: &'a Catalog<'a>,
     pub mappings: &'a Mappings,
     pub cubes: Cubes,
+    pub packages: crate::ssis::Packages,
 }
 
 /// Runs `work` on each item in parallel, each with a fragment of its own. A panic costs only that item, and is

@@ -3,6 +3,7 @@
 //! [`collect`] turns a folder into documents, and [`compute`] turns all the documents of a project into its graph.
 //! A new format is one module with a `Format`, listed in `format::FORMATS`.
 
+mod agent;
 pub mod archive;
 mod cache;
 mod collect;
@@ -19,10 +20,12 @@ pub mod openlineage;
 pub mod paths;
 mod sql;
 mod ssas;
+mod ssis;
 mod ssrs;
 mod summary;
 mod tableau;
 mod text;
+pub mod truncation;
 pub mod xml;
 
 pub use cache::Cache;

@@ -12,4 +12,4 @@ pub mod syntax;
 
 pub use catalog::{Catalog, Definitions, Embedded, Table};
 pub use dialect::detect;
-pub use script::Script;
+pub use script::{Script, bodies};

@@ -64,7 +64,7 @@ impl Numbering {
 }
 
 /// The lists of statements directly inside one.
-pub(crate) fn bodies(statement: &Statement) -> Vec<&[Statement]> {
+pub fn bodies(statement: &Statement) -> Vec<&[Statement]> {
     match &statement.kind {
         StatementKind::CreateRoutine(routine) => vec![&routine.body],
         StatementKind::CreatePackage { body, .. }
