@@ -7,6 +7,7 @@ CREATE CONSTRAINT diagnostic_key IF NOT EXISTS FOR (n:Diagnostic) REQUIRE n.key 
 CREATE CONSTRAINT scan_key IF NOT EXISTS FOR (n:Scan) REQUIRE n.key IS UNIQUE;
 CREATE CONSTRAINT run_id IF NOT EXISTS FOR (n:Run) REQUIRE n.id IS UNIQUE;
 CREATE CONSTRAINT worker_name IF NOT EXISTS FOR (n:Worker) REQUIRE n.name IS UNIQUE;
+CREATE CONSTRAINT notice_key IF NOT EXISTS FOR (n:Notice) REQUIRE n.key IS UNIQUE;
 CREATE INDEX system_project IF NOT EXISTS FOR (n:System) ON (n.project);
 CREATE INDEX object_project IF NOT EXISTS FOR (n:Object) ON (n.project);
 CREATE INDEX document_project IF NOT EXISTS FOR (n:Document) ON (n.project);

@@ -4,7 +4,9 @@ SET p.options = $options
 WITH p
 CALL () { UNWIND $discarded AS key MATCH (d:Document {key: key}) REMOVE d:Document SET d:DiscardedDocument }
 CALL () { MATCH (d:StagedDocument {project: $project}) REMOVE d:StagedDocument SET d:Document }
-CALL () { UNWIND $deletedScans AS key MATCH (s:Scan {key: key}) DETACH DELETE s }
+CALL () { MATCH (e:Inbox {project: $project}) WHERE e.key IN $consumed REMOVE e:Inbox SET e:DiscardedDocument }
+CALL () { MATCH (s:Scan {project: $project}) WHERE s.name IN $deletedScans DETACH DELETE s }
+CALL () { MATCH (s:Schedule {project: $project}) WHERE s.scan IN $deletedScans DELETE s }
 CALL () {
   UNWIND $scans AS scan
   MERGE (s:Scan {key: scan.key})

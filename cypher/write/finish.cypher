@@ -9,4 +9,4 @@ OPTIONAL MATCH (s:Scan {project: $project, name: r.scan})
 SET r.status = 'succeeded', r.finishedAt = timestamp(), r.changes = $changes, r.warnings = s.warnings,
     r.step = null, r.done = null, r.total = null
 WITH r, s WHERE r.action = 'scan'
-SET s.succeededAt = r.finishedAt
+SET s.succeededAt = r.finishedAt, s.failure = null, s.failureMessage = null

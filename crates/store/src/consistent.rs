@@ -33,7 +33,7 @@ impl Store {
             return answer;
         }
         let deadline = Instant::now() + self.read_limit();
-        let _waiting = WaitingReader::announce(self, project).await?;
+        let _waiting = self.hold_writes(project).await?;
         while Instant::now() < deadline {
             match self.attempt(project, &read).await? {
                 Some(answer) => return answer,
@@ -41,6 +41,11 @@ impl Store {
             }
         }
         Err(Error::Updating(project.into()).into())
+    }
+
+    /// While the answer lives, each write to the project is held back for up to ten seconds.
+    pub async fn hold_writes(&self, project: &str) -> Result<impl Send + use<>> {
+        WaitingReader::announce(self, project).await
     }
 
     /// An error counts only if no write overlapped either: a node that is deleted under a query can fail it.

@@ -12,18 +12,23 @@ macro_rules! cypher {
 mod connection;
 mod consistent;
 mod error;
+mod inbox;
 pub mod keys;
 mod migrate;
+mod notices;
 mod queue;
 pub mod read;
 mod records;
+mod schedules;
 pub mod write;
 
 pub use connection::{Rows, Settings, Store};
 pub use consistent::Revision;
 pub use error::{Error, Result};
+pub use inbox::Parcels;
 pub use queue::Progress;
 pub use records::{Project, Run, RunStatus, Scan, check_name};
+pub use schedules::Schedule;
 
 /// The project that is meant when none is named.
 pub const DEFAULT_PROJECT: &str = "default";

@@ -66,6 +66,16 @@ impl Lease {
         self.run(cypher!("write/run-update"), json!({"run": id, "properties": {"summary": summary}})).await
     }
 
+    /// Records what a run that commits nothing has done, as JSON.
+    pub async fn report_changes(&self, id: &str, changes: &str) -> Result<()> {
+        self.run(cypher!("write/run-update"), json!({"run": id, "properties": {"changes": changes}})).await
+    }
+
+    /// Deletes all but the latest of a scan's runs that are over.
+    pub async fn prune_runs(&self, scan: &str, keep: usize) -> Result<()> {
+        self.run(cypher!("write/runs-prune"), json!({"scan": scan, "keep": keep})).await
+    }
+
     /// Ends a running run, or with [`RunStatus::Queued`] gives it back to the queue.
     pub async fn end_run(&self, id: &str, status: RunStatus, message: Option<&str>) -> Result<()> {
         self.run(cypher!("write/run-end"), json!({"run": id, "status": status, "message": message})).await

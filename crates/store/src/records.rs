@@ -51,6 +51,11 @@ pub struct Scan {
     /// Diagnostics that are more than information.
     pub warnings: u64,
     pub succeeded_at: Option<i64>,
+    /// How the last of its runs ended, if that was a failure or a refusal, and why.
+    pub failure: Option<RunStatus>,
+    pub failure_message: Option<String>,
+    /// The milliseconds after a success at which it is overdue.
+    pub max_age: Option<i64>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, IntoStaticStr)]

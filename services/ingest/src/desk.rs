@@ -9,6 +9,7 @@ use lineal_store::{Run, RunStatus};
 use tokio::sync::{Mutex, watch};
 use tokio::task::JoinSet;
 
+use crate::events::Counter;
 use crate::execute::Tracker;
 use crate::update::{Change, Memory};
 use crate::worker::{POLL, lock};
@@ -28,6 +29,7 @@ pub(crate) struct Desk {
     /// Locked while a run is executed.
     memory: Mutex<Memory>,
     failed_at: std::sync::Mutex<Option<Instant>>,
+    pub counter: Counter,
 }
 
 impl Desk {
@@ -43,9 +45,13 @@ enum Shift {
 }
 
 impl Worker {
+    pub(crate) fn desk(&self, project: &str) -> Arc<Desk> {
+        lock(&self.0.desks).entry(project.into()).or_default().clone()
+    }
+
     /// Has the project's queue looked at, now or after the shift that is under way.
     pub(crate) fn wake(&self, project: &str) {
-        let desk = lock(&self.0.desks).entry(project.into()).or_default().clone();
+        let desk = self.desk(project);
         if desk.calls.fetch_add(1, Ordering::AcqRel) == 0 {
             tokio::spawn(self.clone().staff(project.into(), desk, self.0.stopping.subscribe()));
         }
@@ -114,6 +120,8 @@ impl Worker {
             }
             lock(&self.0.supplies).remove(&run.id);
             self.0.ended.send_replace(());
+            // A few are always kept, for whoever has yet to ask how they ended.
+            lease.prune_runs(&run.scan, self.0.settings.keep_runs.max(5)).await?;
         }
         Ok(())
     }

@@ -71,6 +71,7 @@ impl Worker {
             Action::DeleteProject => Change::removing(Removal { scan: None, with_definitions: true }),
             Action::SetMappings(mappings) => Change { mappings: Some((**mappings).clone()), ..Change::default() },
             Action::Recompute => Change::default(),
+            Action::Export(format) => return self.export(lease, run, format, tracker).await,
         };
         change.run = Some(run.id.clone());
         change.force = request.force;

@@ -8,6 +8,7 @@ use lineal_readers::{Collected, Selection, Summary, collect};
 use lineal_store::Run;
 use lineal_store::write::{Lease, Listed, Manifest, ScanUpdate};
 
+use crate::events::fold_inbox;
 use crate::execute::Tracker;
 use crate::update::{Change, Memory};
 use crate::worker::lock;
@@ -29,6 +30,9 @@ impl Worker {
 
     /// Whether this worker has what the run reads. A run that will fail wherever it goes is for any worker.
     pub(crate) async fn can_read(&self, run: &Run) -> Result<bool> {
+        if run.action == "export" {
+            return Ok(self.0.settings.exporter.is_some());
+        }
         let definition = match requested(run) {
             Some(None) => self.stored_definition(run).await?,
             brought => brought.flatten(),
@@ -63,6 +67,7 @@ impl Worker {
         }
 
         tracker.report("Reading", 0, 0);
+        let mut consumed = Vec::new();
         let supply = match definition.source.clone() {
             Source::Folder { path, include, exclude } => {
                 let (scan, tracker) = (run.scan.clone(), tracker.clone());
@@ -70,6 +75,11 @@ impl Worker {
                 let read = move || collect(&path, &scan, &Selection { include, exclude }, &progress);
                 let Collected { documents, summary } = tokio::task::spawn_blocking(read).await??;
                 Supply::Whole { documents, unchanged: Vec::new(), summary: Some(summary) }
+            }
+            Source::Events => {
+                let (parcels, written) = fold_inbox(lease, memory, &run.scan).await?;
+                consumed = parcels;
+                Supply::Edit { written, removed: Vec::new() }
             }
             Source::Upload | Source::Edits => lock(&self.0.supplies).get(&run.id).cloned().ok_or_else(|| {
                 Error::Failed(
@@ -87,7 +97,7 @@ impl Worker {
         if let Some(summary) = summary {
             lease.report_summary(&run.id, &serde_json::to_string(&summary)?).await?;
         }
-        Ok(Change { scan: Some(scan), ..change })
+        Ok(Change { scan: Some(scan), consumed, ..change })
     }
 }
 

@@ -6,14 +6,23 @@
 mod attend;
 mod desk;
 mod error;
+mod events;
 mod execute;
+mod export;
+mod freshness;
 mod gather;
 mod request;
+mod schedule;
 mod update;
+mod webhook;
 mod worker;
 
 pub use error::{Error, Result};
+pub use events::{EVENT_SCAN, PostedEvent};
+pub use export::{Export, Exporter};
+pub use freshness::{Freshness, State};
 pub use request::{Action, Definition, ProjectOptions, Request, Source, Supply};
+pub use schedule::{Task, Timing};
 pub use worker::{Settings, Worker};
 
 /// A project that another version computed is computed again.

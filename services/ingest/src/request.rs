@@ -20,12 +20,19 @@ pub enum Source {
     Upload,
     /// Documents that are added and removed one by one, and kept nowhere else.
     Edits,
+    /// OpenLineage events that were posted, folded into one document for each job.
+    Events,
 }
 
 impl Source {
     /// Whether the scan's documents could not be read again if they were removed.
     pub(crate) fn is_only_copy(&self) -> bool {
-        matches!(self, Source::Edits)
+        matches!(self, Source::Edits | Source::Events)
+    }
+
+    /// Whether a worker can read it again by itself. Documents of the other kinds are sent to lineal.
+    pub fn can_be_rerun(&self) -> bool {
+        !matches!(self, Source::Upload | Source::Edits | Source::Events)
     }
 }
 
@@ -78,6 +85,8 @@ pub enum Action {
     SetMappings(Box<Mappings>),
     /// Computes the graph from the stored documents, if it is not up to date.
     Recompute,
+    /// Writes the scan, or with none the project, to a file with this ending in the worker's folder for exports.
+    Export(String),
 }
 
 impl Action {
@@ -128,6 +137,10 @@ impl Request {
     /// Changes some documents of a scan, and leaves the rest.
     pub fn edit(written: Vec<Document>, removed: Vec<String>) -> Self {
         Self { supply: Some(Supply::Edit { written, removed }), ..Self::scan(Source::Edits.into()) }
+    }
+
+    pub fn by(self, asker: &str) -> Self {
+        Self { started_by: Some(asker.into()), ..self }
     }
 
     pub fn forced(self, force: bool) -> Self {

@@ -75,6 +75,8 @@ pub(crate) struct Change {
     pub unchanged: Vec<Document>,
     pub removed: Vec<(Str, String)>,
     pub removal: Option<Removal>,
+    /// The parcels of events that went into `written`.
+    pub consumed: Vec<i64>,
     pub mappings: Option<Mappings>,
     pub configured_mappings: Option<Mappings>,
     /// What is missing was not named for removal, so it may be missing by mistake.
@@ -146,6 +148,7 @@ impl Worker {
             removed: &change.removed,
             scan: change.scan.as_ref(),
             deleted_scans: &deleted_scans,
+            consumed: &change.consumed,
             options: Some(&serde_json::to_string(&stored_options)?),
             changes_graph: plan.is_some(),
         };

@@ -11,12 +11,12 @@ use lineal_store::{DEFAULT_PROJECT, Run, RunStatus, Store, check_name, keys};
 use tokio::sync::watch;
 
 use crate::desk::Desk;
-use crate::{Action, Error, Request, Result, Supply};
+use crate::{Action, Definition, Error, Exporter, Request, Result, Supply};
 
 /// How often a run that another process may be executing is looked at.
 pub(crate) const POLL: Duration = Duration::from_millis(200);
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Settings {
     /// Give a name only if no two live workers can have it. After a crash, a worker of the same name need not wait
     /// for its own leases to run out.
@@ -29,6 +29,12 @@ pub struct Settings {
     pub keep_columns: bool,
     /// How long a worker may be silent before another takes over its run.
     pub lease_term: Duration,
+    /// How many runs of each scan are kept as history.
+    pub keep_runs: usize,
+    /// The address that is told of failed, refused and overdue runs. It may hold a secret, so it is never shown.
+    pub webhook: Option<String>,
+    /// Without one, the worker leaves exports to others.
+    pub exporter: Option<Exporter>,
 }
 
 impl Default for Settings {
@@ -39,6 +45,9 @@ impl Default for Settings {
             rows_per_write: Lease::ROWS_PER_WRITE,
             keep_columns: true,
             lease_term: Duration::from_secs(10),
+            keep_runs: 200,
+            webhook: None,
+            exporter: None,
         }
     }
 }
@@ -69,6 +78,7 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 impl Worker {
     /// A worker on a store that has been migrated. This makes the default project if there is none.
     pub async fn start(store: Store, settings: Settings) -> Result<Worker> {
+        settings.webhook.as_deref().map(crate::webhook::address).transpose()?;
         store.create_project(DEFAULT_PROJECT).await?;
         Ok(Worker(Arc::new(Shared {
             name: settings.name.clone().unwrap_or_else(|| format!("worker-{}", keys::random_id())),
@@ -99,7 +109,8 @@ impl Worker {
     /// As [`Worker::submit`]. Of several requests with one id, only the first is queued.
     pub(crate) async fn submit_as(&self, id: String, project: &str, scan: &str, request: Request) -> Result<Run> {
         let mut request = request.masked()?;
-        let scan = if request.action.is_about_a_scan() { scan } else { "" };
+        let named = request.action.is_about_a_scan() || matches!(request.action, Action::Export(_));
+        let scan = if named { scan } else { "" };
         self.check_subject(project, scan, &request.action).await?;
         let run = Run {
             project: project.into(),
@@ -122,14 +133,16 @@ impl Worker {
         Ok(tokio::spawn(queue).await??)
     }
 
-    async fn check_subject(&self, project: &str, scan: &str, action: &Action) -> Result<()> {
+    pub(crate) async fn check_subject(&self, project: &str, scan: &str, action: &Action) -> Result<()> {
         if let Action::Scan(Some(_)) = action {
             check_name(scan)?;
             self.store().create_project(project).await?;
             return Ok(());
         }
         self.store().project(project).await?;
-        if action.is_about_a_scan() && !self.store().scans(project).await?.iter().any(|one| one.name == scan) {
+        if (action.is_about_a_scan() || !scan.is_empty())
+            && !self.store().scans(project).await?.iter().any(|one| one.name == scan)
+        {
             return Err(Error::NoScan(scan.into()));
         }
         Ok(())
@@ -165,6 +178,33 @@ impl Worker {
             RunStatus::Cancelled => Err(Error::Cancelled),
             _ => Err(Error::Failed(run.message.unwrap_or_default())),
         }
+    }
+
+    /// Queues a run of each of the project's scans that a worker can read by itself.
+    pub async fn update_project(&self, project: &str, started_by: &str) -> Result<Vec<Run>> {
+        self.store().project(project).await?;
+        let mut runs = Vec::new();
+        for scan in self.rerunnable_scans(project).await? {
+            runs.push(self.submit(project, &scan, Request::rerun().by(started_by)).await?);
+        }
+        Ok(runs)
+    }
+
+    pub(crate) async fn rerunnable_scans(&self, project: &str) -> Result<Vec<String>> {
+        let mut scans = self.store().scans(project).await?;
+        scans.retain(|scan| Definition::of(scan).is_ok_and(|definition| definition.source.can_be_rerun()));
+        Ok(scans.into_iter().map(|scan| scan.name).collect())
+    }
+
+    /// Stops a run that has not committed, and returns it once it is over. One that has committed goes on, and is
+    /// returned as it stands.
+    pub async fn cancel(&self, id: &str) -> Result<Run> {
+        self.store().cancel_run(id).await?;
+        let run = self.store().find_run(id).await?.ok_or_else(|| Error::NoRun(id.into()))?;
+        if run.status.is_over() {
+            lock(&self.0.supplies).remove(id);
+        }
+        if run.committed { Ok(run) } else { self.wait(id).await }
     }
 
     pub async fn clear_scan(&self, project: &str, scan: &str) -> Result<()> {

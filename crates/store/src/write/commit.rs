@@ -23,6 +23,8 @@ pub struct Commit<'a> {
     pub removed: &'a [(Str, String)],
     pub scan: Option<&'a ScanUpdate>,
     pub deleted_scans: &'a [String],
+    /// The keys of the parcels in the inbox that went into the documents.
+    pub consumed: &'a [i64],
     /// The project's options from now on.
     pub options: Option<&'a str>,
     /// Whether a graph will be written, which readers must then wait for.
@@ -66,7 +68,8 @@ impl Lease {
             "options": commit.options,
             "discarded": discarded.map(|(scan, path)| keys::document(project, scan, path)).collect::<Value>(),
             "scans": commit.scan.into_iter().map(keyed).collect::<Value>(),
-            "deletedScans": commit.deleted_scans.iter().map(|name| keys::scan(project, name)).collect::<Value>(),
+            "deletedScans": commit.deleted_scans,
+            "consumed": commit.consumed,
         });
         self.run(cypher!("write/commit"), parameters).await
     }

@@ -1,0 +1,1 @@
+CREATE (:Inbox:InProject {key: $key, project: $project, size: $size, text: $text, receivedAt: timestamp()})

@@ -1,0 +1,1 @@
+MATCH (parcel:Inbox) WHERE parcel.receivedAt <= timestamp() - $age RETURN DISTINCT parcel.project AS project

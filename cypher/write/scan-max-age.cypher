@@ -1,0 +1,1 @@
+MATCH (s:Scan {key: $key}) SET s.maxAge = $maxAge RETURN count(s) AS found

@@ -1,0 +1,1 @@
+MATCH (s:Schedule {id: $id, nextAt: $due}) SET s.nextAt = $next

@@ -1,0 +1,1 @@
+CREATE (s:Schedule:InProject) SET s += $schedule
