@@ -31,5 +31,5 @@ export default defineConfig({
       onLog: (level, log, report) => (log.code === 'MODULE_LEVEL_DIRECTIVE' ? undefined : report(level, log)),
     },
   },
-  server: { proxy: { '/graphql': gateway, '/api/': gateway } },
+  server: { proxy: { '/graphql': gateway, '/export/': gateway, '/auth/': gateway } },
 });

@@ -27,13 +27,14 @@ function errorOf(reply: Reply<unknown>) {
   return first && new ApiError(first.message, first.extensions?.code);
 }
 
-/** A request to the gateway with the signed-in token. A refused token signs the user out. */
-export async function send(url: string, init: RequestInit = {}): Promise<Response> {
-  const headers = { 'Content-Type': 'application/json', ...authorization() };
+/** A request to the gateway with the signed-in token. A refused token signs the user out. `invitation` takes its place. */
+export async function send(url: string, init: RequestInit = {}, invitation?: string): Promise<Response> {
+  const headers = { 'Content-Type': 'application/json', ...authorization(invitation) };
   const response = await fetch(url, { ...init, headers }).catch((error: unknown) => {
     throw init.signal?.aborted ? error : new ApiError('The server does not answer.', 'OFFLINE');
   });
   if (response.ok) return response;
+  if (response.status === 401 && invitation) throw new ApiError('This invitation was used or has expired. Ask for a new one.');
   if (response.status === 401) setToken(null, 'That token is wrong, expired or revoked.');
   const text = await response.text();
   const json = response.headers.get('Content-Type')?.includes('json');

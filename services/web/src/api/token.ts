@@ -34,4 +34,4 @@ export function signInFromAddress() {
   setToken(given);
 }
 
-export const authorization = (): Record<string, string> => (token ? { Authorization: `Bearer ${token}` } : {});
+export const authorization = (secret = token): Record<string, string> => (secret ? { Authorization: `Bearer ${secret}` } : {});

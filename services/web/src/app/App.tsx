@@ -1,21 +1,32 @@
 import { Component, useEffect, useSyncExternalStore, type ComponentType, type ReactNode } from 'react';
+import { Admin } from '../admin/Admin';
 import { getToken, onTokenChange } from '../api/token';
+import { Glossary } from '../business/Glossary';
 import { Explorer } from '../explorer/Explorer';
 import { Browse } from '../pages/Browse';
+import { Cypher } from '../pages/Cypher';
+import { Flows } from '../pages/Flows';
+import { Home } from '../pages/Home';
 import { Problems } from '../pages/Problems';
+import { Search } from '../pages/Search';
 import { Sources } from '../pages/Sources';
 import { Failure } from '../ui/states';
-import { isEmbedded, useParam, usePath, useProject } from './address';
+import { isEmbedded, useInvitation, useParam, usePath, useProject } from './address';
 import { Shell } from './Shell';
-import { SignIn } from './SignIn';
+import { Invitation, SignIn } from './SignIn';
 
 /** The gateway serves the app at these addresses alone: see `PAGES` in its `assets.rs`. */
 const SCREENS: Record<string, ComponentType> = {
-  '/': Browse,
-  '/browse': Browse,
+  '/': Home,
+  '/admin': Admin,
+'/browse': Browse,
+'/cypher': Cypher,
   '/embed': Explorer,
   '/explore': Explorer,
-  '/problems': Problems,
+  '/flows': Flows,
+'/glossary': Glossary,
+'/problems': Problems,
+'/search': Search,
   '/sources': Sources,
 };
 
@@ -31,13 +42,14 @@ class Boundary extends Component<{ children: ReactNode }, { error?: Error }> {
 
 export function App() {
   const token = useSyncExternalStore(onTokenChange, getToken);
-  const [path, project, next] = [usePath(), useProject(), useParam('next')];
+  const [path, project, next, invitation] = [usePath(), useProject(), useParam('next'), useInvitation()];
   useEffect(() => {
     if (token && next === 'graphiql') location.replace('/graphiql');
   }, [token, next]);
+  if (invitation) return <Invitation secret={invitation} />;
   if (!token) return <SignIn />;
 
-  const Screen = SCREENS[path] ?? Browse;
+  const Screen = SCREENS[path] ?? Home;
   const screen = (
     <Boundary key={`${path} ${project} ${token}`}>
       <Screen />

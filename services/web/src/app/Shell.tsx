@@ -1,11 +1,14 @@
-import { Check, FolderKanban, LogOut, Monitor, Moon, Search, Sun, UserRound } from 'lucide-react';
+import { Check, FolderKanban, KeyRound, LogOut, Monitor, Moon, Search, Sun, UserRound } from 'lucide-react';
 import { useEffect, useState, type ReactNode } from 'react';
-import { Projects } from '../api/generated';
+import { request } from '../api/client';
+import { Projects, SignOut } from '../api/generated';
 import { useData } from '../api/hooks';
+import { useRights } from '../api/rights';
 import { setToken } from '../api/token';
 import logo from '../logo.svg';
 import { Menu, MenuItem } from '../ui/controls';
 import { exploreHref } from '../ui/elements';
+import { attempt } from '../ui/feedback';
 import { Finder } from '../ui/Finder';
 import { label } from '../ui/words';
 import { href, navigate, usePath, useProject } from './address';
@@ -44,14 +47,16 @@ function AccountItems() {
   const icons = { system: Monitor, light: Sun, dark: Moon };
   return (
     <>
-      <h3>Theme</h3>
+      <h3>Signed in as {useRights().name}</h3>
+<a className="item" href={href('/admin', { section: 'tokens' })}><KeyRound />Your tokens</a>
+<h3>Theme</h3>
       {THEMES.map((theme) => (
         <MenuItem key={theme} icon={icons[theme]} chosen={theme === currentTheme()} onClick={() => setTheme(theme)}>
           {label(theme)}
         </MenuItem>
       ))}
       <hr />
-      <MenuItem icon={LogOut} onClick={() => setToken(null)}>
+      <MenuItem icon={LogOut} onClick={() => attempt(request(SignOut, {}).finally(() => setToken(null)))}>
         Sign out
       </MenuItem>
     </>
@@ -91,7 +96,8 @@ function QuickSearch() {
 
 export function Shell({ children }: { children: ReactNode }) {
   const path = usePath();
-  useProject();
+  const { cypher, stewards, server } = useRights();
+  const offered: Record<string, boolean> = { '/cypher': cypher, '/admin': stewards || server };
   return (
     <>
       <header className="top">
@@ -104,7 +110,7 @@ export function Shell({ children }: { children: ReactNode }) {
         </a>
         <ProjectMenu />
         <nav aria-label="Main">
-          {LINKS.map(([to, text]) => (
+          {LINKS.filter(([to]) => offered[to] ?? true).map(([to, text]) => (
             <a key={to} href={href(to)} aria-current={to === path}>
               {text}
             </a>

@@ -1,33 +1,59 @@
-import { request } from '../api/client';
-import { Kinds } from '../api/generated';
+import type { ReactNode } from 'react';
+import { request, send } from '../api/client';
+import { Me } from '../api/generated';
 import { getRefusal, setToken } from '../api/token';
 import logo from '../logo.svg';
 import { Form, Input, type Entered } from '../ui/forms';
 import { Notice } from '../ui/states';
+import { navigate } from './address';
 import { useTitle } from './Page';
 
-/** Takes a token or a whole sign-in link. */
-function signIn(entered: Entered) {
-  setToken(entered.text('token').split('#token=').at(-1)!);
-  return request(Kinds, {});
-}
-
-export function SignIn() {
-  useTitle('Sign in');
-  const refusal = getRefusal();
+function Door({ title, children }: { title: string; children: ReactNode }) {
+  useTitle(title);
   return (
     <main className="sign-in">
       <div className="box stack">
         <img src={logo} alt="" width={40} height={40} />
-        <h1>Sign in to lineal</h1>
-        <p className="muted">
-          Open the link that <code>lineal serve</code> printed, or your invitation. You can also paste a token here.
-        </p>
-        {refusal && <Notice tone="bad">{refusal}</Notice>}
-        <Form submit="Sign in" onSubmit={signIn}>
-          <Input label="Token" name="token" type="password" pattern="\s*[!-~]+\s*" required autoFocus />
-        </Form>
+        <h1>{title}</h1>
+        {children}
       </div>
     </main>
+  );
+}
+
+/** Takes a token or a whole sign-in link. */
+function signIn(entered: Entered) {
+  setToken(entered.text('token').split('#token=').at(-1)!);
+  return request(Me, {});
+}
+
+export function SignIn() {
+  const refusal = getRefusal();
+  return (
+    <Door title="Sign in to lineal">
+      <p className="muted">
+        Open the link that <code>lineal serve</code> printed, or your invitation. You can also paste a token here.
+      </p>
+      {refusal && <Notice tone="bad">{refusal}</Notice>}
+      <Form submit="Sign in" onSubmit={signIn}>
+        <Input label="Token" name="token" type="password" pattern="\s*[!-~]+\s*" required autoFocus />
+      </Form>
+    </Door>
+  );
+}
+
+/** An invitation works once, so it waits for a press: a mail scanner that opens the link does not use it up. */
+export function Invitation({ secret }: { secret: string }) {
+  async function accept() {
+    const response = await send('/auth/accept', { method: 'POST' }, secret);
+    const { token } = (await response.json()) as { token: string };
+    navigate('/', { replace: true });
+    setToken(token);
+  }
+  return (
+    <Door title="You are invited to lineal">
+      <p className="muted">This link signs you in once, in this browser.</p>
+      <Form submit="Accept the invitation" onSubmit={accept} />
+    </Door>
   );
 }

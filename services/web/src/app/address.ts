@@ -29,7 +29,7 @@ export const here = (changes: Changes) => join(location.pathname, withChanges(cu
 export const isEmbedded = () => location.pathname === '/embed';
 
 export function navigate(to: string, { replace = false } = {}) {
-  if (to === location.pathname + location.search) return;
+  if (to === location.pathname + location.search + location.hash) return;
   history[replace ? 'replaceState' : 'pushState'](null, '', to);
   dispatchEvent(new PopStateEvent('popstate'));
 }
@@ -47,6 +47,9 @@ function subscribe(listener: () => void) {
 }
 
 export const usePath = () => useSyncExternalStore(subscribe, () => location.pathname);
+
+/** The secret of an invitation link, `/#invite=…`. */
+export const useInvitation = () => useSyncExternalStore(subscribe, () => new URLSearchParams(location.hash.slice(1)).get('invite'));
 
 export function useParams(): URLSearchParams {
   const search = useSyncExternalStore(subscribe, () => location.search);

@@ -6,7 +6,7 @@ import { WIRE_LOOKS } from '../graph/curves';
 import type { Card, Scene, Wire } from '../graph/scene';
 import { ElementList } from '../panel/ElementList';
 import { Panel } from '../panel/Panel';
-import { Steps } from '../panel/Steps';
+import { LinkSteps } from '../panel/Steps';
 import { KindTile, selecting } from '../ui/elements';
 import { count } from '../ui/words';
 import { WireSample } from './Wires';
@@ -43,7 +43,7 @@ function WirePanel({ wire, answer, scene }: { wire: Wire; answer: Answer; scene:
         </>
       }
     >
-      <Steps key={wire.id} links={wire.links} items={answer.items} />
+      <LinkSteps key={wire.id} links={wire.links} items={answer.items} />
     </Panel>
   );
 }

@@ -12,7 +12,7 @@ export const FRESH_PICTURE = {
   close: null,
   full: null,
   show: null,
-  unfold: null,
+  unfold: null, expand: null,
   at: null,
   path: null,
   wire: null,

@@ -1,4 +1,5 @@
 /** An SSIS control flow or data flow, drawn where its author put each box. */
+import { useEffect, useRef } from 'react';
 import { here } from '../app/address';
 import { bounds, type Box } from '../graph/place';
 import { KindIcon, selecting } from '../ui/elements';
@@ -45,6 +46,9 @@ function route(from: Box, to: Box) {
   return { d: `M${start},${fromY}H${x}V${toY}H${end}`, x, y: (fromY + toY) / 2 };
 }
 
+/** A design that would be drawn smaller than this scrolls. */
+const SMALLEST = 0.8;
+
 interface DesignProps {
   json: string;
   packageId: string;
@@ -61,13 +65,20 @@ export function Design({ json, packageId, kind, current }: DesignProps) {
   const idOf = (node: DesignNode) => `${packageId}/${node.id}`;
   const marked = [...placed.values()].findLast((node) => `${current}/`.startsWith(`${idOf(node)}/`));
   const all = bounds(placed.values());
-  const width = Math.max(all.width + 32, 420);
+  const width = all.width + 32;
+  const frame = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    const [outer, box] = [frame.current!, frame.current!.querySelector('.current') ?? frame.current!.querySelector('a')];
+    if (!box) return;
+    const [room, at] = [outer.getBoundingClientRect(), box.getBoundingClientRect()];
+    const centred = (start: 'x' | 'y', size: 'width' | 'height') => at[start] - room[start] - Math.max(16, (room[size] - at[size]) / 2);
+    outer.scrollBy(centred('x', 'width'), centred('y', 'height'));
+  }, [current]);
   return (
-    <svg
-      className="design"
+    <div className="design" ref={frame}><svg style={{ minWidth: width * SMALLEST, maxWidth: width }}
       role="group"
       aria-label="Design"
-      viewBox={`${all.x + (all.width - width) / 2} ${all.y - 16} ${width} ${all.height + 32}`}
+      viewBox={`${all.x - 16} ${all.y - 16} ${width} ${all.height + 32}`}
     >
       <marker id="design-arrow" viewBox="0 0 8 8" refX="8" refY="4" markerWidth="5" markerHeight="5" orient="auto">
         <path d="M0,0L8,4L0,8Z" />
@@ -109,6 +120,6 @@ export function Design({ json, packageId, kind, current }: DesignProps) {
           </g>
         );
       })}
-    </svg>
+    </svg></div>
   );
 }

@@ -1,7 +1,9 @@
 import { ArrowLeftToLine, ArrowRightFromLine, Copy, SearchX, Waypoints } from 'lucide-react';
-import { ElementFacts } from '../api/generated';
+import { Annotation, ElementFacts } from '../api/generated';
 import { useData } from '../api/hooks';
 import { here, useParam } from '../app/address';
+import { BusinessTab } from '../business/BusinessTab';
+import { StatusBadge } from '../business/parts';
 import { IconButton, Tabs } from '../ui/controls';
 import { exploreHref, KindTile, selecting } from '../ui/elements';
 import { copy } from '../ui/feedback';
@@ -9,8 +11,9 @@ import { Empty, Loaded } from '../ui/states';
 import { label } from '../ui/words';
 import { Panel } from './Panel';
 import { TechTab, type Element } from './TechTab';
+import { UsageTab } from './UsageTab';
 
-const TABS = { tech: TechTab };
+const TABS = { tech: TechTab, business: BusinessTab, usage: UsageTab };
 
 function Intro({ element: { id, path, ancestors } }: { element: Element }) {
   return (
@@ -47,6 +50,7 @@ function Intro({ element: { id, path, ancestors } }: { element: Element }) {
 
 export function ElementPanel({ id }: { id: string }) {
   const query = useData(ElementFacts, { id }, { keep: true });
+  const status = useData(Annotation, { id }).data?.annotation?.status;
   const asked = useParam('tab');
   const element = query.data?.element;
   if (!element) {
@@ -73,7 +77,8 @@ export function ElementPanel({ id }: { id: string }) {
       subtitle={
         <>
           {[label(element.kind), element.dataType].filter(Boolean).join(' · ')}
-          {element.external && <span className="badge">external</span>}
+          <StatusBadge status={status} />
+{element.external && <span className="badge">external</span>}
           {element.inferred && <span className="badge warn">inferred</span>}
         </>
       }

@@ -1,84 +1,131 @@
 /** Edges, each opening to the code that makes it. */
 import { ChevronRight } from 'lucide-react';
-import { useState } from 'react';
-import { Inputs, type EdgeFragment, type LocationFragment } from '../api/generated';
+import { useState, type ReactNode } from 'react';
+import { EdgesBetween, StepsBetween, type EdgeFragment, type EvidenceFragment } from '../api/generated';
 import { useData } from '../api/hooks';
 import { CodeAt } from '../ui/Code';
-import { Facts } from '../ui/controls';
 import { ElementLink, KindIcon, qualified, type Named } from '../ui/elements';
-import { label, number, spaced } from '../ui/words';
+import { Loaded } from '../ui/states';
+import { number, spaced } from '../ui/words';
 
-type Step = EdgeFragment & { location?: LocationFragment | null };
+type Items = ReadonlyMap<string, Named>;
+type Step = EvidenceFragment['edges'][number];
 
-interface StepsProps {
-  links: readonly Step[];
-  items: ReadonlyMap<string, Named>;
-  /** The element that they all end at, if its name need not be repeated. */
-  target?: string;
-}
-
-function StepDetail({ step, items }: { step: Step; items: StepsProps['items'] }) {
-  const found = useData(Inputs, step.location === undefined ? { id: step.to } : null).data;
-  const location = step.location ?? found?.lineage.edges.find((edge) => edge.from === step.from)?.location;
-  const link = (id: string | null, text?: (element: Named) => string) => {
-    const element = id === null ? undefined : items.get(id);
-    return element && <ElementLink element={element} text={text?.(element)} />;
-  };
-  return (
-    <div className="stack tight">
-      <Facts
-        facts={[
-          ['From', link(step.from, qualified)],
-          ['To', link(step.to, qualified)],
-          ['Made by', link(step.process ?? (step.via === step.to ? null : step.via))],
-          ['Note', step.bridged && 'The path passes through elements that are not shown.'],
-        ]}
-      />
-      {location && <CodeAt location={location} />}
-    </div>
-  );
-}
-
-function StepItem({
-  step,
-  items,
-  target,
-  startsOpen,
-}: Omit<StepsProps, 'links'> & { step: Step; startsOpen: boolean }) {
+export function Disclosure({ summary, startsOpen, children }: { summary: ReactNode; startsOpen?: boolean; children: ReactNode }) {
   const [open, setOpen] = useState(startsOpen);
-  const [from, to] = [items.get(step.from), items.get(step.to)];
   return (
     <details className="step" open={open} onToggle={(event) => setOpen(event.currentTarget.open)}>
       <summary>
         <ChevronRight />
-        <KindIcon kind={from?.kind ?? ''} />
-        <span className="grow break">
-          {from && qualified(from)}
-          {step.to !== target && ` → ${to?.name}`}
-        </span>
-        {step.inferred && <span className="badge warn">inferred</span>}
-        <span className="badge">{spaced(step.role ?? step.type)}</span>
+        {summary}
       </summary>
-      {open && <StepDetail step={step} items={items} />}
+      {open && <div className="stack tight">{children}</div>}
     </details>
   );
 }
 
 const FIRST = 12;
 
-export function Steps({ links, ...rest }: StepsProps) {
+interface EdgeListProps<Edge> {
+  edges: readonly Edge[];
+  items: Items;
+  /** An element whose name need not be repeated. */
+  target?: string;
+  children: (edge: Edge) => ReactNode;
+}
+
+function EdgeList<Edge extends EdgeFragment>({ edges, items, target, children }: EdgeListProps<Edge>) {
   const [limit, setLimit] = useState(FIRST);
+  const summary = ({ from, to, role, type, inferred }: Edge) => {
+    const [start, end] = [items.get(from), items.get(to)];
+    return (
+      <>
+        <KindIcon kind={start?.kind ?? ''} />
+        <span className="grow break">
+          {start && qualified(start)}
+          {to !== target && ` → ${end?.name}`}
+        </span>
+        {inferred && <span className="badge warn">inferred</span>}
+        <span className="badge">{spaced(role ?? type)}</span>
+      </>
+    );
+  };
   return (
     <div className="stack tight">
-      {links.slice(0, limit).map((step, index) => (
-        <StepItem key={index} step={step} startsOpen={index === 0} {...rest} />
+      {edges.slice(0, limit).map((edge, index) => (
+        <Disclosure key={index} summary={summary(edge)} startsOpen={index === 0}>
+          {children(edge)}
+        </Disclosure>
       ))}
-      {links.length > limit && (
+      {edges.length > limit && (
         <button className="button" onClick={() => setLimit(limit * 4)}>
-          Show more of {number(links.length)}
+          Show more of {number(edges.length)}
         </button>
       )}
     </div>
   );
 }
-void label;
+
+function Proof({ step, items }: { step: Step; items: Items }) {
+  const [from, maker] = [items.get(step.from), items.get(step.process ?? step.via ?? '')];
+  return (
+    <>
+      {step.location ? <CodeAt location={step.location} whole /> : <p className="muted">No code is recorded for this edge.</p>}
+      <div className="row wrap tight small muted">
+        From {from && <ElementLink element={from} />}
+        {maker && maker.id !== step.to && <>in <ElementLink element={maker} /></>}
+      </div>
+    </>
+  );
+}
+
+const byId = (elements: (Named | null)[]): Items => new Map(elements.flatMap((element) => (element ? [[element.id, element]] : [])));
+
+/** Edges that came with their evidence. */
+export function Steps({ evidence, target }: { evidence: EvidenceFragment; target?: string }) {
+  const items = byId([...evidence.containers, ...evidence.elements]);
+  return (
+    <EdgeList edges={evidence.edges} items={items} target={target}>
+      {(step) => <Proof step={step} items={items} />}
+    </EdgeList>
+  );
+}
+
+/** The stored edges that an edge of a picture stands for, or the steps of the path that it bridges. */
+function Behind({ link, items }: { link: EdgeFragment; items: Items }) {
+  const { from, to, type } = link;
+  const stored = useData(EdgesBetween, { from, to });
+  const edges = stored.data?.edgesBetween ?? [];
+  const bridged = stored.isSuccess && edges.length === 0 && ['DERIVES', 'INFLUENCES', 'FEEDS'].includes(type);
+  const path = useData(StepsBetween, bridged ? { from, to, influences: type === 'INFLUENCES' } : null);
+  if (bridged) return <Loaded query={path}>{({ flow }) => <Steps evidence={flow} />}</Loaded>;
+
+  const elements = edges.flatMap((edge) => [edge.fromElement, edge.toElement, edge.viaElement, items.get(edge.process ?? '') ?? null]);
+  const known = byId(elements);
+  // A value says more than the bare fact that data moves, so it comes first.
+  const sorted = [...edges].sort((a, b) => Number(b.type === 'DERIVES') - Number(a.type === 'DERIVES'));
+  return (
+    <Loaded query={stored}>
+      {() =>
+        edges.length === 0 ? (
+          <p className="muted">No code stands behind this link.</p>
+        ) : (
+          <EdgeList edges={sorted} items={known}>
+            {(step) => <Proof step={step} items={known} />}
+          </EdgeList>
+        )
+      }
+    </Loaded>
+  );
+}
+
+/** The code behind the edges of one wire. */
+export function LinkSteps({ links, items }: { links: readonly EdgeFragment[]; items: Items }) {
+  const pairs = [...new Map(links.map((link) => [`${link.from}\n${link.to}`, link])).values()];
+  if (pairs.length === 1) return <Behind link={pairs[0]!} items={items} />;
+  return (
+    <EdgeList edges={pairs} items={items}>
+      {(link) => <Behind link={link} items={items} />}
+    </EdgeList>
+  );
+}

@@ -49,10 +49,10 @@ function MadeFrom({ element }: { element: Element }) {
   ).data?.lineage;
   const links = answer?.edges.filter(({ type }) => FLOWS.has(type)) ?? [];
   if (!answer || links.length === 0) return null;
-  const items = new Map([...answer.containers, ...answer.elements].map((item) => [item.id, item]));
+  
   return (
     <Section title="Made from">
-      <Steps links={links} items={items} target={element.id} />
+      <Steps evidence={{ ...answer, edges: links }} target={element.id} />
     </Section>
   );
 }

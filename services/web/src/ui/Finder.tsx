@@ -1,6 +1,6 @@
 import { ChevronDown, Search as SearchIcon } from 'lucide-react';
 import { useEffect, useId, useState, type KeyboardEvent } from 'react';
-import { Search } from '../api/generated';
+import { Names, Search } from '../api/generated';
 import { useData } from '../api/hooks';
 import { KindIcon, KindTile, type Named } from './elements';
 import { Dialog } from './forms';
@@ -14,6 +14,10 @@ export function useSettled<T>(value: T): T {
     return () => clearTimeout(timer);
   }, [value]);
   return settled;
+}
+
+export function useNamed(id: string | undefined): Named | undefined {
+  return useData(Names, id ? { ids: [id] } : null).data?.elements[0];
 }
 
 interface FinderProps {
@@ -145,5 +149,17 @@ export function Picker({ value, placeholder = 'Choose…', ...finder }: PickerPr
       </button>
       {open && <Finder {...finder} onClose={() => setOpen(false)} />}
     </>
+  );
+}
+
+/** A picker in a form, which submits the element's id. */
+export function PickerField({ label, name }: { label: string; name: string }) {
+  const [value, setValue] = useState<Named>();
+  return (
+    <div className="field">
+      <span>{label}</span>
+      <Picker label={label} value={value} onPick={setValue} />
+      <input type="hidden" name={name} value={value?.id ?? ''} />
+    </div>
   );
 }

@@ -68,7 +68,7 @@ export function Notice({ tone, children }: { tone?: 'warn' | 'bad'; children: Re
   return (
     <div className={`notice ${tone ?? ''}`} role={tone === 'bad' ? 'alert' : undefined}>
       {tone ? <TriangleAlert /> : <Info />}
-      <div className="grow">{children}</div>
+      <div className="grow lines">{children}</div>
     </div>
   );
 }
