@@ -40,6 +40,16 @@ pub struct Dimension {
     pub attributes: Named<Member>,
     /// Each with its levels, from the top.
     pub hierarchies: Named<Vec<(Str, Member)>>,
+    /// Of a table: its element, and its columns in order.
+    pub object: Option<Key>,
+    pub columns: Vec<(Str, Member)>,
+}
+
+impl Dimension {
+    pub fn add_column(&mut self, name: &str, member: Member) {
+        self.attributes.insert(name, member);
+        self.columns.push((name.into(), member));
+    }
 }
 
 /// A cube, or a whole tabular model.
@@ -126,5 +136,40 @@ impl Cubes {
         }
         let mut named = self.0.iter().filter(|one| has(&one.names, cube));
         named.next().filter(|_| named.next().is_none()).map(|found| (found, true))
+    }
+
+    /// The cube or model for a client that uses these fields, each given as a table and a name, and whether it is a
+    /// guess. When no database has the name, it is the one that has the most of the fields, and at least four in five.
+    pub fn serving(
+        &self,
+        database: Option<&str>,
+        cube: Option<&str>,
+        fields: &[(&str, &str)],
+        mappings: &Mappings,
+    ) -> Option<(&Cube, bool)> {
+        let has = |names: &[Str], name: &str| names.iter().any(|own| same_name(own, name));
+        let is_named = |one: &&Cube| {
+            let is_cube = one.names.is_empty() || cube.is_none_or(|cube| has(&one.names, cube));
+            is_cube && database.is_some_and(|name| has(&one.databases, mappings.model(name)))
+        };
+        let named: Vec<&Cube> = self.0.iter().filter(is_named).collect();
+        if let [only] = named[..] {
+            return Some((only, false));
+        }
+        let fields: std::collections::BTreeSet<_> = fields.iter().collect();
+        let score = |one: &Cube| {
+            let is_in =
+                |table: &Dimension, name| table.attributes.get(name).is_some() || table.hierarchies.get(name).is_some();
+            let is_known = |table, name| {
+                one.measures.get(name).is_some() || one.dimensions.get(table).is_some_and(|own| is_in(own, name))
+            };
+            fields.iter().filter(|(table, name)| is_known(table, name)).count()
+        };
+        let candidates = if named.is_empty() { self.0.iter().collect() } else { named.clone() };
+        let mut scored: Vec<(usize, &Cube)> = candidates.into_iter().map(|one| (score(one), one)).collect();
+        scored.sort_by_key(|&(score, _)| std::cmp::Reverse(score));
+        let &(best, found) = scored.first()?;
+        let is_clear = best > 0 && best * 5 >= fields.len() * 4 && scored.get(1).is_none_or(|&(next, _)| next < best);
+        (is_clear || !named.is_empty()).then_some((found, true))
     }
 }

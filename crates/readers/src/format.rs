@@ -20,6 +20,7 @@ pub const FORMATS: &[&Format] = &[
     &crate::ssis::FORMAT,
     &crate::agent::FORMAT,
     &crate::ssas::FORMAT,
+    &crate::powerbi::FORMAT,
     &crate::ssrs::FORMAT,
     &crate::tableau::FORMAT,
     &crate::dbt::FORMAT,

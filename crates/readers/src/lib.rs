@@ -18,6 +18,7 @@ mod mask;
 mod mdx;
 pub mod openlineage;
 pub mod paths;
+mod powerbi;
 mod sql;
 mod ssas;
 mod ssis;

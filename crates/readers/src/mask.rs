@@ -89,6 +89,8 @@ const RULES: &[(Scope, &str)] = &[
         Scope::NotSql,
         r#"Path="[^"]*{S}[^"]*"[^<>]*>\s*<ConfiguredValue>([^<]+)|Sensitive="1"(?:[^<>]*[^/<>])?>([^<]*[^<\s][^<]*)</"#,
     ),
+    // Power Query keeps typed-in rows as Base64, and old models keep a packed copy of their queries, secrets and all.
+    (Scope::NotSql, r#"(?:Binary\.FromText\(\s*|\bMashup=)(?:\\?"|&quot;)*((?:[a-z0-9+/=]|\\/|\\u002b){8,})"#),
     // SAS options and macro variables.
     (
         Scope::Sas,
@@ -105,7 +107,7 @@ fn compile(pattern: &str) -> Regex {
 /// Every rule needs one of these, and most texts hold none.
 static SIGN: LazyLock<Regex> = LazyLock::new(|| {
     compile(
-        r"{S}|://[^/:@\s]+:[^/\s]+@|[?&;](?:sig|code|key|token)=|bearer |authorization\W{1,12}basic|identified|sp_addl|openrowset|credentials|sqlcmd|bcp|osql|/decrypt|\.logon|sensitive|conn(?:ect)? +\w+/",
+        r"{S}|://[^/:@\s]+:[^/\s]+@|[?&;](?:sig|code|key|token)=|bearer |authorization\W{1,12}basic|identified|sp_addl|openrowset|credentials|sqlcmd|bcp|osql|/decrypt|\.logon|sensitive|binary\.fromtext|mashup=|conn(?:ect)? +\w+/",
     )
 });
 static COMPILED: LazyLock<Vec<(Scope, Regex)>> =

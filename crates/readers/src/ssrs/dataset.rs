@@ -13,6 +13,7 @@ use crate::connection_string::{ConnectionString, unresolved};
 use crate::cubes::Named;
 use crate::format::Estate;
 use crate::mdx;
+use crate::powerbi::dax;
 use crate::xml::{Node, Xml};
 
 const MISSING: Code = Code::warning("missing-file", "Add the file to a scan of this project.");
@@ -61,6 +62,7 @@ enum Rows<'a> {
     /// The first result set, and those that other branches return in its place.
     Sql(Vec<Rowset>),
     Mdx(mdx::Query<'a>),
+    Dax(Rowset),
     Shared(&'a Dataset),
     /// Typed in, or reported as unknown.
     None,
@@ -80,6 +82,7 @@ impl<'a> Binder<'a> {
         match &rows {
             Rows::Sql(sets) => sets.iter().for_each(|rows| out.fill_object(rows, key, evidence)),
             Rows::Mdx(query) => out.fill_object(&query.rows, key, evidence),
+            Rows::Dax(rows) => out.fill_object(rows, key, evidence),
             Rows::Shared(shared) => out.feeds(shared.key, key, evidence),
             Rows::None => {}
         }
@@ -118,6 +121,11 @@ impl<'a> Binder<'a> {
                 };
             }
             Rows::Shared(shared) => shared.fields.get(&name).map(|&key| RowColumn::of(&name, key)),
+            Rows::Dax(rows) => {
+                let xml = Xml::parse_inner(field.code()).ok();
+                let unique_name = xml.as_ref().and_then(|xml| xml.root().attribute("UniqueName"));
+                rows.column(&dax::column_name(unique_name.as_deref().unwrap_or(&name)), out)
+            }
             Rows::Mdx(query) => match Xml::parse_inner(field.code()) {
                 Ok(xml) => {
                     let unique_name =
@@ -229,6 +237,8 @@ impl<'a> Binder<'a> {
                 format!("The dataset {} reads a source that is neither SQL nor a cube.", self.dataset.name),
             ));
             return Rows::None;
+        } else if dax::is_query(code.text()) {
+            return Rows::Dax(dax::query(&code, database, &arguments, self.estate, out));
         } else if provider.ends_with("-md") || mdx::is_query(code.text()) {
             let query = mdx::Query::read(&code, database, &arguments, (&self.estate.cubes, self.estate.mappings), out);
             if query.is_none() {
