@@ -21,7 +21,7 @@ use crate::syntax::{Argument, Execute, Expr, ExprKind};
 type Binding<'g, 'e> = (Option<Str>, &'g Given<'e>);
 
 impl Binder<'_> {
-    pub(super) fn execute(&mut self, Execute { text, using, into, server }: &Execute) -> Vec<ResultSet> {
+    pub(super) fn execute(&mut self, Execute { text, using, into, server, .. }: &Execute) -> Vec<ResultSet> {
         let given = self.given(using, &Scope::default());
         let name = |given: &Given| given.argument.name.as_ref().map(|name| format_compact!("@{}", name.text));
         let bindings: Vec<Binding> = given.iter().map(|given| (name(given), given)).collect();

@@ -312,7 +312,7 @@ impl<'a> Binder<'a> {
     /// Runs a `Call` or an `Execute`, and gives its result sets.
     pub(super) fn results_of(&mut self, statement: &Statement) -> Vec<ResultSet> {
         let (object, arguments, variable) = match &statement.kind {
-            StatementKind::Call { routine, arguments, result } => (routine, arguments, result),
+            StatementKind::Call { routine, arguments, result, .. } => (routine, arguments, result),
             StatementKind::Execute(execute) => return self.execute(execute),
             _ => return Vec::new(),
         };

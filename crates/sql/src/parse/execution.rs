@@ -33,7 +33,7 @@ impl Reader<'_, '_> {
                 let name = self.path()?;
                 let text = self.finish(start + 1, ExprKind::Name(name));
                 let using = self.routine_arguments()?;
-                StatementKind::Execute(Box::new(Execute { text, using, into: Vec::new(), server: None }))
+                StatementKind::Execute(Box::new(Execute { using, ..Execute::of(text) }))
             }
             _ => self.dynamic()?,
         };
@@ -64,7 +64,7 @@ impl Reader<'_, '_> {
             self.variable()?;
         }
         let result = self.after_phrase("INTO", Self::variable)?.and_then(|mut path| path.pop());
-        Ok(StatementKind::Call { routine, arguments, result })
+        Ok(StatementKind::Call { routine, arguments, result, result_sets: Vec::new() })
     }
 
     /// Arguments in parentheses, if any come next.
@@ -110,14 +110,25 @@ impl Reader<'_, '_> {
                 value.kind = ExprKind::Text(path[0].text.clone());
             }
         }
-        self.execution_options();
-        Ok(StatementKind::Call { routine: Box::new(routine), arguments, result })
+        Ok(StatementKind::Call { routine: Box::new(routine), arguments, result, result_sets: self.result_sets()? })
     }
 
-    fn execution_options(&mut self) {
+    /// Reads the options of `EXEC`, and gives the result sets that they declare.
+    fn result_sets(&mut self) -> Read<Vec<Vec<ColumnDefinition>>> {
+        let mut sets = Vec::new();
         if self.at("WITH") && !self.is_cte(self.position()) {
-            self.skip_statement(self.position() - 1);
+            self.advance();
+            self.eat_any(&["RECOMPILE ,", "RECOMPILE"]);
+            if self.eat("RESULT SETS") && !self.eat_any(&["NONE", "UNDEFINED"]) {
+                sets = self.enclosed(|reader| {
+                    let columns = if reader.at("(") { reader.column_list()?.0 } else { Vec::new() };
+                    reader.skip_to(&[","]);
+                    Ok(columns)
+                })?;
+            }
+            self.eat(", RECOMPILE");
         }
+        Ok(sets)
     }
 
     fn transact_dynamic(&mut self) -> Read<StatementKind> {
@@ -129,13 +140,13 @@ impl Reader<'_, '_> {
             self.advance();
         }
         let server = if self.eat_any(&["AT DATA_SOURCE", "AT"]) { Some(self.ident()?.name) } else { None };
-        self.execution_options();
-        Ok(StatementKind::Execute(Box::new(Execute { text: using.remove(0).value, using, into: Vec::new(), server })))
+        let (text, result_sets) = (using.remove(0).value, self.result_sets()?);
+        Ok(StatementKind::Execute(Box::new(Execute { using, server, result_sets, ..Execute::of(text) })))
     }
 
     /// The text of dynamic SQL, with its `INTO` and `USING`.
     fn dynamic(&mut self) -> Read<StatementKind> {
-        let mut execute = Execute { text: self.expr()?, using: Vec::new(), into: Vec::new(), server: None };
+        let mut execute = Execute::of(self.expr()?);
         loop {
             if self.eat_any(&["INTO", "RETURNING INTO", "RETURN INTO"]) {
                 execute.into = self.list(Self::variable)?;

@@ -22,6 +22,7 @@ pub(super) const RELATION: Token = Token::Char(' ');
 const MAX_FAULTS: usize = 8;
 
 /// A bare word in upper case, or a sign. It is empty for any other token.
+#[inline]
 pub(super) fn text(token: &Token) -> &str {
     match token {
         Token::Word(Word { value, quote_style: None, .. }) => value,
@@ -113,9 +114,19 @@ pub(super) fn tokenize(text: &str, base: usize, dialect: &'static Dialect) -> Ve
     let (mut tokens, mut start) = (Vec::new(), 0);
     for _ in 0..MAX_FAULTS {
         let rest = &text[start..];
-        let mut all = Vec::with_capacity(rest.len() / 2);
-        let outcome = Tokenizer::new(&lexicon, rest).tokenize_with_location_into_buf(&mut all);
-        let mut offsets = Offsets { text: rest, is_ascii: rest.is_ascii(), at: 0, location: Location::new(1, 1) };
+        let run = |text: &str| {
+            let mut all = Vec::with_capacity(text.len() * 2 / 3);
+            (Tokenizer::new(&lexicon, text).tokenize_with_location_into_buf(&mut all), all)
+        };
+        // Each space is a token, so indentation would be half the work. It matters only inside a string.
+        let is_unharmed = |token: &TokenWithSpan| {
+            token.span.start.line == token.span.end.line || matches!(token.token, Token::Whitespace(_))
+        };
+        let flush = unindented(rest)
+            .map(|text| run(&text))
+            .filter(|(outcome, all)| outcome.is_ok() && all.iter().all(is_unharmed));
+        let mut offsets = Offsets::new(rest, flush.is_some());
+        let (outcome, mut all) = flush.unwrap_or_else(|| run(rest));
         let last = all.last().map_or(offsets.location, |token| token.span.end);
         all.retain_mut(|token| {
             match &mut token.token {
@@ -149,6 +160,28 @@ pub(super) fn tokenize(text: &str, base: usize, dialect: &'static Dialect) -> Ve
     tokens
 }
 
+fn indentation(line: &[u8]) -> usize {
+    line.iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count()
+}
+
+/// The text without the indentation of its later lines. `None` if a string seems to go on over the end of a line.
+fn unindented(text: &str) -> Option<String> {
+    let (mut flush, mut start, mut is_open) = (String::with_capacity(text.len()), 0, false);
+    for at in memchr::memchr2_iter(b'\n', b'\'', text.as_bytes()) {
+        if text.as_bytes()[at] == b'\'' {
+            is_open = !is_open;
+            continue;
+        }
+        let line = &text[start..=at];
+        if std::mem::take(&mut is_open) && !line.contains("--") {
+            return None;
+        }
+        flush.push_str(line);
+        start = at + 1 + indentation(&text.as_bytes()[at + 1..]);
+    }
+    Some(flush + &text[start..])
+}
+
 /// For each bracket, the index of the one that closes or opens it. Any other token, and a bracket with no partner in
 /// its statement, has its own index.
 pub(super) fn partners(tokens: &[TokenWithSpan]) -> Vec<u32> {
@@ -174,15 +207,24 @@ pub(super) fn partners(tokens: &[TokenWithSpan]) -> Vec<u32> {
 struct Offsets<'t> {
     text: &'t str,
     is_ascii: bool,
+    /// Columns were counted from the end of each line's indentation.
+    is_flush: bool,
     at: usize,
     location: Location,
 }
 
-impl Offsets<'_> {
+impl<'t> Offsets<'t> {
+    fn new(text: &'t str, is_flush: bool) -> Self {
+        Self { text, is_ascii: text.is_ascii(), is_flush, at: 0, location: Location::new(1, 1) }
+    }
+
     fn of(&mut self, location: Location) -> usize {
         while self.location.line < location.line {
             let rest = &self.text.as_bytes()[self.at..];
             self.at += memchr::memchr(b'\n', rest).map_or(rest.len(), |end| end + 1);
+            if self.is_flush {
+                self.at += indentation(&self.text.as_bytes()[self.at..]);
+            }
             self.location = Location::new(self.location.line + 1, 1);
         }
         let characters = location.column.saturating_sub(self.location.column) as usize;

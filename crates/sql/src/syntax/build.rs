@@ -11,6 +11,12 @@ impl Argument {
     }
 }
 
+impl Execute {
+    pub fn of(text: Expr) -> Self {
+        Self { text, using: Vec::new(), into: Vec::new(), server: None, result_sets: Vec::new() }
+    }
+}
+
 impl Item {
     pub fn star(span: Span) -> Self {
         Item::Star(Box::new(Star { span, ..Star::default() }))

@@ -95,6 +95,8 @@ pub enum StatementKind {
         routine: Box<ObjectRef>,
         arguments: Vec<Argument>,
         result: Option<Name>,
+        /// As in [`Execute`].
+        result_sets: Vec<Vec<ColumnDefinition>>,
     },
     Execute(Box<Execute>),
     /// `BEGIN … END`, with its declarations first. `handlers` are `CATCH`, `EXCEPTION WHEN` and `DECLARE HANDLER`.
@@ -150,6 +152,9 @@ pub struct Execute {
     pub into: Vec<Path>,
     /// `EXEC (…) AT server`.
     pub server: Option<Name>,
+    /// `WITH RESULT SETS`, which names and types the columns of each result set by position. One that is given as
+    /// `AS OBJECT`, `AS TYPE` or `AS FOR XML` is empty.
+    pub result_sets: Vec<Vec<ColumnDefinition>>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -167,6 +167,13 @@ fn equals_in_a_select_list_names_or_assigns() {
 }
 
 #[test]
+fn indentation_inside_quotes_is_kept() {
+    for (text, kept) in [("SELECT\n  'a -- b\n  c'", "a -- b\\n  c"), ("SELECT\n  \"a\n\tc\"", "a\\n\\tc")] {
+        assert!(format!("{:?}", items(&read(Platform::Postgres, text))).contains(kept));
+    }
+}
+
+#[test]
 fn markers_are_numbered_through_the_whole_text() {
     let parsed = read(Platform::TSql, "PRINT ? -- ?\nGO\nPRINT '?' SELECT ?, ?");
     let kinds: Vec<_> = items(&parsed).iter().map(|item| format!("{item:?}")).collect();

@@ -78,7 +78,7 @@ DBCC CHECKIDENT ('a', RESEED, 0) WITH NO_INFOMSGS RAISERROR ('a', 0, 1) WITH NOW
 DISABLE TRIGGER x8 ON x9; EXECUTE AS USER = 'a' REVERT SELECT c1 FROM t1
 
 -- Execute Execute Call Call Load
-EXEC ('SELECT ' + @v1) EXECUTE (@v2, @v3) AT t1 EXEC @v4 = @v5 1 EXEC t2 @v6 = N'a' WITH RESULT SETS ((x1 int))
+EXEC ('SELECT ' + @v1) EXECUTE (@v2, @v3) AT t1 EXEC @v4 = @v5 1 EXEC t2 @v6 = N'a' WITH RESULT SETS ((c2 int, [c3] nvarchar(5) NOT NULL), AS OBJECT x1), RECOMPILE
 BULK INSERT t3 FROM 'c1' WITH (FIRSTROW = 2)
 
 -- CreateRoutine Return CreateRoutine If Block Insert CreateView
@@ -92,8 +92,8 @@ ALTER VIEW t7 WITH SCHEMABINDING, VIEW_METADATA AS SELECT TOP 100 PERCENT c4 FRO
 CREATE TABLE t1 WITH (DISTRIBUTION = HASH (x1), CLUSTERED COLUMNSTORE INDEX) AS WITH t2 AS (SELECT c1 FROM t3) SELECT c2 FROM t2
 OPTION (LABEL = 'a'); COPY INTO t4 (c3) FROM 'c4' WITH (FILE_TYPE = 'CSV'); CREATE TYPE t5 AS TABLE (c5 int)
 
--- Call Call Query
-{? = call t1(?, @v1 = ?)} ; {call t2}; SELECT TOP ? c1 FROM {oj t3 LEFT OUTER JOIN t4 ON c2 = ?} WHERE c3 IN (@v2) AND c4 = :v3
+-- Call Call Call Query
+{? = call t1(?, @v1 = ?)} ; {call t2}; EXEC ? = t5 ?; SELECT TOP ? c1 FROM {oj t3 LEFT OUTER JOIN t4 ON c2 = ?} WHERE c3 IN (@v2) AND c4 = :v3
 
 -- Call
 dbo.t1 ?, ? OUTPUT
