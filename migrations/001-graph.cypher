@@ -18,3 +18,7 @@ CREATE INDEX run_status IF NOT EXISTS FOR (n:Run) ON (n.status);
 CREATE INDEX in_project IF NOT EXISTS FOR (n:InProject) ON (n.project);
 CREATE FULLTEXT INDEX element_search IF NOT EXISTS FOR (n:Element) ON EACH [n.search]
 OPTIONS {indexConfig: {`fulltext.analyzer`: 'whitespace'}};
+// What each run changed, and what nothing uses.
+CREATE INDEX change_element IF NOT EXISTS FOR (n:Change) ON (n.project, n.element);
+CREATE INDEX change_run IF NOT EXISTS FOR (n:Change) ON (n.run);
+CREATE INDEX usage_project IF NOT EXISTS FOR (n:Usage) ON (n.project);

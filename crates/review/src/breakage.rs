@@ -1,8 +1,7 @@
 //! What fails in the new version and did not in the old.
 
-use std::collections::BTreeSet;
-
-use lineal_model::{DataType, EdgeType, Finding, Location, Role, fold};
+use lineal_model::{Finding, Kind, Location, fold};
+use lineal_readers::truncation::{Loss, losses};
 use rustc_hash::FxHashSet;
 
 use crate::Version;
@@ -18,12 +17,12 @@ fn file_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
 }
 
-/// Names that no longer resolve, truncations, and code that can no longer be read.
+/// Names that no longer resolve, and code that can no longer be read.
 pub fn faults<'a>(old: &Version, new: &Version<'a>) -> Vec<Fault<'a>> {
     let fails = |finding: &&Finding| {
         matches!(
             finding.code.as_str(),
-            "unknown-column" | "truncation" | "sql-syntax" | "malformed-xml" | "malformed-json" | "unreadable-file"
+            "unknown-column" | "sql-syntax" | "malformed-xml" | "malformed-json" | "unreadable-file"
         )
     };
     let key = |finding: &Finding| (finding.code.clone(), fold(&finding.message), file_name(&finding.file).to_owned());
@@ -55,35 +54,9 @@ pub fn is_about(fault: &Fault, old: &Version, index: u32) -> bool {
         && places.any(|at| file_name(old.file(at)) == file_name(&fault.finding.file))
 }
 
-/// The stored columns that are copied to or from this one and do not fit, as pairs of source and target.
-pub fn overflows(version: &Version, index: u32) -> BTreeSet<(u32, u32)> {
-    let capacity = |index: u32| version.graph.element(index).data_type.as_deref().and_then(DataType::parse);
-    let is_stored = |index: u32| {
-        version.graph.element(index).parent.is_some_and(|parent| version.kind(parent) == lineal_model::Kind::Table)
-    };
-    let mut found = BTreeSet::new();
-    for upstream in [true, false] {
-        let (mut pending, mut seen) = (vec![index], BTreeSet::new());
-        while let Some(at) = pending.pop() {
-            let edges: Vec<_> =
-                if upstream { version.graph.incoming(at).iter().collect() } else { version.outgoing(at).collect() };
-            let copies =
-                edges.into_iter().filter(|edge| edge.kind == EdgeType::Derives && edge.role == Some(Role::Identity));
-            for other in
-                copies.map(|edge| if upstream { edge.from } else { edge.to }).filter(|&other| seen.insert(other))
-            {
-                let (source, target) = if upstream { (other, index) } else { (index, other) };
-                match is_stored(other) {
-                    true => found.extend(
-                        capacity(source)
-                            .zip(capacity(target))
-                            .filter(|(from, to)| from.overflows(*to))
-                            .map(|_| (source, target)),
-                    ),
-                    false => pending.push(other),
-                }
-            }
-        }
-    }
-    found
+/// Where a value may not fit a table's column, or a column of a data flow.
+pub fn truncations<'a>(version: &Version<'a>) -> Vec<Loss<'a>> {
+    let graph = version.graph;
+    let is_stored = |index: u32| graph.element(index).parent.is_some_and(|parent| version.kind(parent).is_stored());
+    losses(graph, |edge| is_stored(edge.to) || version.kind(edge.to) == Kind::FlowColumn)
 }

@@ -82,6 +82,14 @@ pub struct Change {
 }
 
 impl Change {
+    /// Its notes, and its edges in words.
+    pub fn sentences(&self) -> Vec<String> {
+        let edges =
+            |verb: &'static str| move |(kind, source): &(String, String)| format!("{verb} {kind} from {source}.");
+        let edges = self.edges_removed.iter().map(edges("Loses")).chain(self.edges_added.iter().map(edges("Gains")));
+        self.notes.iter().cloned().chain(edges).collect()
+    }
+
     pub(crate) fn new(grade: Grade, action: Action, element: Subject) -> Self {
         let (notes, broken, edges_added, edges_removed, affected) = Default::default();
         Self { grade, action, element, notes, broken, edges_added, edges_removed, affected, truncated: false }

@@ -5,11 +5,12 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use lineal_model::{EdgeType, Kind, Level, Location, fold};
+use lineal_readers::truncation::Loss;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::affected::affected;
-use crate::breakage::{Fault, faults, is_about, overflows};
+use crate::breakage::{Fault, faults, is_about, truncations};
 use crate::code::{differ_only_in_lists, fingerprint, tokens};
 use crate::recipe::{Recipe, frame};
 use crate::{Action, Change, Grade, Version};
@@ -40,7 +41,7 @@ pub fn compare<'a>(old: &'a Version<'a>, new: &'a Version<'a>) -> Vec<Change> {
     found.par_extend(kept.clone().filter_map(|(before, after)| comparison.alteration(before, after, &broken)));
     let touched = comparison.touched(&found, &broken);
     found.par_extend(kept.filter_map(|(before, after)| comparison.rewrite(before, after, &touched)));
-    comparison.add_faults(faults, &mut found);
+    comparison.add_failures(faults, &mut found);
 
     found.sort_by(|(one, _), (other, _)| {
         (Reverse(one.grade), &one.element).cmp(&(Reverse(other.grade), &other.element))
@@ -228,25 +229,6 @@ impl<'a> Comparison<'a> {
         (change.edges_removed, change.edges_added) = (name(old, removed), name(new, added));
         if let (true, Some(old_type), Some(new_type)) = (retyped, old_type, new_type) {
             change.notes.push(format!("Its type was {old_type} and is {new_type}."));
-            let known = overflows(old, before);
-            let is_known = |source: u32, target: u32| {
-                self.backward[source as usize]
-                    .zip(self.backward[target as usize])
-                    .is_some_and(|pair| known.contains(&pair))
-            };
-            for (source, target) in
-                overflows(new, after).into_iter().filter(|&(source, target)| !is_known(source, target))
-            {
-                let typed = |index: u32| {
-                    format!(
-                        "{} ({})",
-                        new.graph.path(index),
-                        new.graph.element(index).data_type.as_deref().unwrap_or_default()
-                    )
-                };
-                change.notes.push(format!("Truncation: {} does not fit in {}.", typed(source), typed(target)));
-                change.grade = Grade::Breaks;
-            }
         }
         Some((change, after))
     }
@@ -325,30 +307,46 @@ impl<'a> Comparison<'a> {
         location.filter(|_| was != is && !(touched.contains_key(&after) && differ_only_in_lists(&was, &is)))
     }
 
-    /// Faults that no removal explains are changes of their own, or join the one that their element has.
-    fn add_faults(&self, faults: Vec<Fault>, found: &mut Vec<Found>) {
+    /// New truncations, and faults that no removal explains. Each joins the change of its element, or is one of its own.
+    fn add_failures(&self, faults: Vec<Fault>, found: &mut Vec<Found>) {
+        let new = self.new;
         let kept =
             found.iter().zip(0..).filter(|((change, _), _)| matches!(change.action, Action::Added | Action::Changed));
         let mut positions: FxHashMap<u32, usize> = kept.map(|((_, index), position)| (*index, position)).collect();
-        for Fault { finding, holder, location } in faults {
-            let subject = self.new.subject_at(holder, Some(location));
-            let holder = finding
-                .element
-                .as_deref()
-                .and_then(|id| self.new.graph.find(id))
-                .filter(|&about| !self.new.is_passing(about))
-                .unwrap_or(holder);
-            let position = *positions.entry(holder).or_insert_with(|| {
-                found.push((
-                    Change::new(Grade::Breaks, Action::Changed, self.new.subject_at(holder, Some(location))),
-                    holder,
-                ));
+        let mut fail = |suspects: &[u32], user: u32, location: Option<Location>, note: String| {
+            let index = suspects.iter().copied().find(|suspect| positions.contains_key(suspect)).unwrap_or(suspects[0]);
+            let position = *positions.entry(index).or_insert_with(|| {
+                found.push((Change::new(Grade::Breaks, Action::Changed, new.subject_at(index, location)), index));
                 found.len() - 1
             });
             let change = &mut found[position].0;
             change.grade = Grade::Breaks;
-            change.notes.push(finding.message.clone());
-            change.broken.push(subject);
+            change.notes.extend((!change.notes.contains(&note)).then_some(note));
+            change.broken.push(new.subject_at(user, location));
+        };
+        for Fault { finding, holder, location } in faults {
+            fail(&[holder], holder, Some(location), finding.message.clone());
+        }
+        let known: FxHashMap<_, _> = truncations(self.old)
+            .iter()
+            .map(|loss| (self.forward[loss.edge.to as usize], (loss.arriving.limit, loss.room.limit)))
+            .collect();
+        for Loss { edge, arriving, room } in truncations(new) {
+            if known
+                .get(&Some(edge.to))
+                .is_none_or(|was| arriving.limit.overflows(was.0) || was.1.overflows(room.limit))
+            {
+                let [source, target] =
+                    [arriving, room].map(|end| format!("{} ({})", new.graph.path(end.element), end.spelling));
+                let user =
+                    new.graph.ancestry(edge.via.unwrap_or(edge.to)).find(|&at| !new.is_passing(at)).unwrap_or(edge.to);
+                fail(
+                    &[edge.to, arriving.element],
+                    user,
+                    edge.location,
+                    format!("Truncation: {source} does not fit in {target}."),
+                );
+            }
         }
     }
 }

@@ -36,6 +36,20 @@ pub struct Usage {
     pub caveats: BTreeMap<String, usize>,
 }
 
+impl Usage {
+    /// What could make the list wrong.
+    pub fn sentences(&self) -> Vec<String> {
+        let scope = match self.consumers {
+            0 => "No report, dashboard or export was scanned, so nothing is called unused.".into(),
+            count => format!(
+                "Only the {count} reports, dashboards and exports that were scanned count. Other readers, such as spreadsheets and applications, are not seen."
+            ),
+        };
+        let gaps = self.caveats.iter().map(|(code, count)| format!("{count} {code} diagnostics could hide a use."));
+        std::iter::once(scope).chain(gaps).collect()
+    }
+}
+
 fn is_consumer(graph: &Graph, index: u32) -> bool {
     use Kind::*;
     match graph.element(index).kind {

@@ -19,6 +19,7 @@ mod notices;
 mod queue;
 pub mod read;
 mod records;
+pub mod review;
 mod schedules;
 pub mod write;
 

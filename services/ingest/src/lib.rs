@@ -12,6 +12,7 @@ mod export;
 mod freshness;
 mod gather;
 mod request;
+mod review;
 mod schedule;
 mod update;
 mod webhook;

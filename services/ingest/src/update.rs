@@ -3,13 +3,14 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use lineal_model::{Document, DocumentId, Graph, Mappings, Str};
-use lineal_readers::{Cache, Options, compute};
+use lineal_model::{Document, DocumentId, Mappings, Str};
+use lineal_readers::{Cache, Options};
 use lineal_store::write::{Changes, Commit, Computed, Lease, Listed, Manifest, Plan, ScanUpdate, Shrinkage};
 use lineal_store::{Revision, Scan};
 use xxhash_rust::xxh3::Xxh3Default;
 
 use crate::execute::Tracker;
+use crate::review::{Reviewed, review};
 use crate::{Definition, Error, ProjectOptions, Result, VERSION, Worker};
 
 /// What a worker keeps of a project between runs. None of it is trusted without a check against the store.
@@ -103,6 +104,8 @@ impl Worker {
         let project = self.store().project(lease.project()).await?;
         let mut scans = self.store().scans(lease.project()).await?;
         let mut manifest = memory.manifest(lease).await?.clone();
+        // Events come in a stream, and comparing each burst with the last would halve its speed.
+        let earlier = Some(&manifest).filter(|_| change.guarded && change.run.is_some()).cloned().unwrap_or_default();
         let held = change.scan.as_ref().map_or(0, |scan| manifest.keys().filter(|(own, _)| *own == scan.name).count());
         let mut deleted_scans = Vec::new();
         if let Some(removal) = &change.removal {
@@ -122,17 +125,19 @@ impl Worker {
         let options = self.options(scans, change.scan.as_ref(), &stored_options)?;
         let inputs = fingerprint(&manifest, &options);
 
-        let mut plan = None;
+        let (mut plan, mut found) = (None, None);
         if change.force || project.is_being_written() || project.inputs != Some(inputs) {
             tracker.report("Analysing", 0, 0);
             memory.remember(&change.unchanged);
+            let earlier = memory.documents(lease, &earlier).await?;
             memory.remember(&change.written);
             let (documents, readings) = (memory.documents(lease, &manifest).await?, memory.readings.clone());
             memory.documents = documents.iter().map(|document| (document.id, document.clone())).collect();
-            let graph: Graph = tokio::task::spawn_blocking(move || compute(&documents, &options, &readings)).await?;
+            let Reviewed { graph, changes, usage } =
+                tokio::task::spawn_blocking(move || review(&earlier, &documents, &options, &readings)).await?;
             let planned = lease.plan(Arc::new(graph)).await?;
             guard(&change, held, &planned)?;
-            plan = Some(planned);
+            (plan, found) = (Some(planned), Some((changes, usage)));
         }
 
         if let Some(run) = &change.run
@@ -152,7 +157,14 @@ impl Worker {
             options: Some(&serde_json::to_string(&stored_options)?),
             changes_graph: plan.is_some(),
         };
+        let (changes, usage) = found.unzip();
+        if let Some((run, changes)) = change.run.as_ref().zip(changes).filter(|(_, changes)| !changes.is_empty()) {
+            lease.record_changes(run, changes).await?;
+        }
         lease.commit(commit).await?;
+        if let Some(usage) = &usage {
+            lease.record_usage(usage).await?;
+        }
         if let Some(plan) = &plan {
             lease.apply(plan, &|done, total| tracker.report("Writing", done, total)).await?;
         }

@@ -78,6 +78,7 @@ async fn connect(context: &Context, target: &Target, own: &mut Option<Backend>) 
 }
 
 /// A gateway, as one caller in one project sees it.
+#[derive(Clone)]
 pub struct Api {
     http: reqwest::Client,
     base: Url,

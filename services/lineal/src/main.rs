@@ -2,10 +2,12 @@
 
 mod api;
 mod backend;
+mod checkout;
 mod commands;
 mod data_folder;
 mod logging;
 mod output;
+mod review;
 mod runtime;
 mod scanning;
 mod settings;
@@ -17,7 +19,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-use crate::output::Format;
+use crate::output::{Format, Style};
 use crate::settings::Settings;
 
 #[global_allocator]
@@ -31,7 +33,7 @@ struct Cli {
     command: commands::Command,
     /// How to print the answer [default: text; for `extract`, json]
     #[arg(long, global = true, value_enum, display_order = 100)]
-    format: Option<Format>,
+    format: Option<Style>,
     /// The settings file to read in place of ./lineal.toml
     #[arg(long, global = true, env = "LINEAL_CONFIG", value_name = "FILE", display_order = 101)]
     config: Option<PathBuf>,
@@ -42,6 +44,7 @@ pub struct Context {
     pub settings: Settings,
     /// `None` when the user named none.
     pub chosen_format: Option<Format>,
+    pub style: Option<Style>,
 }
 
 impl Context {
@@ -66,7 +69,10 @@ fn main() -> ExitCode {
 fn run(Cli { command, format, config }: Cli) -> anyhow::Result<ExitCode> {
     let settings = Settings::load(config.as_deref())?;
     logging::start(&settings.log)?;
-    command.run(&Context { settings, chosen_format: format })
+    let chosen_format = format.and_then(Style::format);
+    let is_known = chosen_format.is_some() == format.is_some() || matches!(command, commands::Command::Diff(_));
+    anyhow::ensure!(is_known, "Only `lineal diff` prints Markdown and SARIF.");
+    command.run(&Context { settings, chosen_format, style: format })
 }
 
 fn is_closed_pipe(error: &anyhow::Error) -> bool {

@@ -5,12 +5,36 @@ use std::io::{self, BufWriter, StdoutLock, Write};
 
 use serde::Serialize;
 
+/// What `--format` takes.
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-pub enum Format {
+pub enum Style {
     #[value(alias = "tree")]
     Text,
     Json,
     Csv,
+    /// Only for `diff`
+    Markdown,
+    /// Only for `diff`
+    Sarif,
+}
+
+/// The styles that every command has.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Format {
+    Text,
+    Json,
+    Csv,
+}
+
+impl Style {
+    pub fn format(self) -> Option<Format> {
+        match self {
+            Style::Text => Some(Format::Text),
+            Style::Json => Some(Format::Json),
+            Style::Csv => Some(Format::Csv),
+            Style::Markdown | Style::Sarif => None,
+        }
+    }
 }
 
 /// The header of every list of edges.

@@ -53,7 +53,7 @@ impl Reader {
     }
 
     /// Runs a query with `$project` set, and `$facts` on unless the parameters say otherwise.
-    async fn rows<T: DeserializeOwned>(&self, query: &str, mut parameters: Value) -> Result<Vec<T>> {
+    pub(crate) async fn rows<T: DeserializeOwned>(&self, query: &str, mut parameters: Value) -> Result<Vec<T>> {
         parameters["project"] = self.project().into();
         if parameters["facts"].is_null() {
             parameters["facts"] = true.into();

@@ -11,6 +11,7 @@ mod lineage;
 mod loaders;
 mod plain;
 mod projects;
+mod review;
 mod scans;
 mod search;
 mod session;
@@ -42,6 +43,7 @@ pub struct Query(
     diagnostics::DiagnosticQuery,
     projects::ProjectQuery,
     scans::ScanQuery,
+    review::ReviewQuery,
 );
 
 /// Changes to projects, to their sources and to what people have written about them.

@@ -9,7 +9,7 @@ use crate::api::{self, Target};
 use crate::output::{self, Format};
 use crate::tree::{Answer, Direction};
 
-const QUERY: &str = include_str!("../graphql/lineage.graphql");
+pub const QUERY: &str = include_str!("../graphql/lineage.graphql");
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -4,11 +4,14 @@
 //! graph wraps its work in [`crate::api::with`], and prints through [`crate::output`].
 
 mod completions;
+mod diff;
 mod extract;
 mod lineage;
+mod mcp;
 mod scan;
 mod search;
 mod serve;
+mod unused;
 mod worker;
 
 use std::process::ExitCode;
@@ -30,6 +33,12 @@ pub enum Command {
     Search(search::Args),
     /// Print the graph of folders or files, with no database
     Extract(extract::Args),
+    /// Show what a change between two folders or git revisions breaks, with no database
+    Diff(diff::Args),
+    /// List what reaches no report or export, and what is read but never written
+    Unused(unused::Args),
+    /// Answer a coding assistant over the Model Context Protocol
+    Mcp(mcp::Args),
     /// Run scans for the gateways that share a Neo4j
     Worker,
     /// Print a script that completes lineal's commands in a shell
@@ -45,6 +54,9 @@ impl Command {
             Command::Impact(args) => lineage::run(args, Direction::Downstream, context),
             Command::Search(args) => search::run(args, context),
             Command::Extract(args) => extract::run(args, context),
+            Command::Diff(args) => diff::run(args, context),
+            Command::Unused(args) => unused::run(args, context),
+            Command::Mcp(args) => mcp::run(args, context),
             Command::Worker => worker::run(context),
             Command::Completions(args) => completions::run(args),
         }

@@ -4,4 +4,5 @@ mod client;
 mod extract;
 mod private_neo4j;
 mod refusals;
+mod review;
 mod support;

@@ -58,6 +58,10 @@ impl Machine {
         self
     }
 
+    pub fn project(&self) -> &str {
+        self.variables.iter().find(|(name, _)| name == "LINEAL_PROJECT").map_or("default", |(_, project)| project)
+    }
+
     pub fn path(&self, relative: &str) -> PathBuf {
         self.folder.path().join(relative)
     }

@@ -1,0 +1,1 @@
+MATCH (u:Usage {project: $project}) RETURN [u.json] AS row
