@@ -9,7 +9,12 @@ use crate::Str;
 
 /// A name with letter case taken out.
 pub fn fold(name: &str) -> Str {
-    Str::from_str_to_lowercase(name)
+    if !name.is_ascii() {
+        return Str::from_str_to_lowercase(name);
+    }
+    let mut folded = Str::from(name);
+    folded.make_ascii_lowercase();
+    folded
 }
 
 /// Whether two names differ at most in letter case.
