@@ -105,7 +105,7 @@ impl Reader<'_, '_> {
                 (_, "FETCH") => matches!(before, "ROW" | "ROWS"),
                 ("ALTER", "DROP" | "ALTER") => matches!(next, "COLUMN" | "CONSTRAINT" | "MEMBER" | "PERIOD"),
                 (_, "ALTER") => before == "OR",
-                _ => !TRANSACT_STATEMENTS.has(word) && !(next == ":" && self.is_word(at)),
+                _ => !(TRANSACT_STATEMENTS.has(word) || next == ":" && self.is_word(at)),
             };
             if !is_part {
                 break;

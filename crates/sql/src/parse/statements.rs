@@ -145,15 +145,14 @@ impl Reader<'_, '_> {
 
     /// Passes over `name:` or `<<name>>`.
     fn label(&mut self) -> bool {
+        let is_labelled = || match self.dialect.procedural {
+            Procedural::Transact => true,
+            Procedural::Standard => matches!(self.ahead(2), "BEGIN" | "LOOP" | "WHILE" | "REPEAT" | "FOR"),
+            Procedural::Sections => false,
+        };
         let length = match (self.peek(), self.ahead(1)) {
             ("<<", _) => 3,
-            (_, ":") if self.is_name(self.position()) && self.dialect.procedural != Procedural::Sections => {
-                if self.is_transact() || matches!(self.ahead(2), "BEGIN" | "LOOP" | "WHILE" | "REPEAT" | "FOR") {
-                    2
-                } else {
-                    0
-                }
-            }
+            (_, ":") if self.is_name(self.position()) && is_labelled() => 2,
             _ => 0,
         };
         self.seek(self.position() + length);

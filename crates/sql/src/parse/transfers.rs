@@ -18,13 +18,10 @@ impl Reader<'_, '_> {
         } else if self.eat_any(&["LOAD DATA", "LOAD XML"]) {
             Some(self.load_data(start)?)
         } else if self.eat("UNLOAD (") {
-            let statements = self.body_in_string(false)?;
+            let query = self.query_in_string()?;
             self.expect(") TO")?;
             let path = self.file()?;
-            statements.into_iter().find_map(|statement| match statement.kind {
-                StatementKind::Query(query) => Some(StatementKind::Unload { query, path: path.clone() }),
-                _ => None,
-            })
+            query.map(|query| StatementKind::Unload { query, path })
         } else if self.eat("EXPORT DATA") {
             let path = self.path_in(start, "URI")?;
             self.skip_to(&["AS"]);
@@ -35,6 +32,14 @@ impl Reader<'_, '_> {
         };
         self.skip_statement(start);
         Ok(kind.map(one).unwrap_or_default())
+    }
+
+    /// The query that the next token, a string, holds.
+    pub(super) fn query_in_string(&mut self) -> Read<Option<Box<Query>>> {
+        Ok(self.body_in_string(false)?.into_iter().find_map(|statement| match statement.kind {
+            StatementKind::Query(query) => Some(query),
+            _ => None,
+        }))
     }
 
     /// A string or a stage.

@@ -116,7 +116,7 @@ impl Reader<'_, '_> {
         let overwrite = self.eat("OVERWRITE");
         self.eat("INTO");
         self.eat("TABLE");
-        let table = self.insert_target()?;
+        let (table, selected) = if self.at("(") { self.queried_target()? } else { (self.object()?, Vec::new()) };
         let mut partition = self.partition()?;
         let has_alias = self.eat("AS") || (self.is(Platform::Oracle) && self.is_alias(self.position()));
         let alias = if has_alias { Some(self.ident()?) } else { None };
@@ -126,6 +126,9 @@ impl Reader<'_, '_> {
             && !self.at_query()
             && self.text(self.past(self.position())) == ";";
         let mut columns = if only_values { Vec::new() } else { self.column_names()? };
+        if columns.is_empty() {
+            columns = selected;
+        }
         partition.extend(self.partition()?);
         let by_name = self.eat("BY NAME");
         self.eat_any(&["BY POSITION", "OVERRIDING SYSTEM VALUE", "OVERRIDING USER VALUE", "IF NOT EXISTS"]);
@@ -161,11 +164,32 @@ impl Reader<'_, '_> {
         Ok(Insert { table, alias, columns, rows, by_name, overwrite, partition, upsert, output })
     }
 
-    fn insert_target(&mut self) -> Read<ObjectRef> {
-        if self.at("(") {
-            return self.expected("a table, not a query");
+    /// The table and columns behind `INSERT INTO (SELECT a, b FROM t)`, or behind such a query in `OPENQUERY`.
+    fn queried_target(&mut self) -> Read<(ObjectRef, Vec<Ident>)> {
+        let (start, mut server) = (self.position(), None);
+        let query = if self.ahead(2) == "OPENQUERY" {
+            self.seek(start + 4);
+            server = Some(self.ident()?.name);
+            self.expect(",")?;
+            self.query_in_string()?
+        } else {
+            Some(Box::new(self.enclosed_query()?))
+        };
+        self.seek(start);
+        if let Some(Body::Select(select)) = query.map(|query| query.body)
+            && let [Join { relation: Relation { kind: RelationKind::Table(table), .. }, .. }] = &select.from[..]
+        {
+            let mut table = (**table).clone();
+            table.name.server = server.or(table.name.server);
+            let columns = select.items.iter().map(|item| match item {
+                Item::Value { value, .. } => Some(self.label_of(value)),
+                _ => None,
+            });
+            let columns = columns.collect::<Option<_>>().unwrap_or_default();
+            self.skip();
+            return Ok((table, columns));
         }
-        self.object()
+        self.expected("a table, or a query of one")
     }
 
     fn partition(&mut self) -> Read<Vec<(Ident, Option<Expr>)>> {

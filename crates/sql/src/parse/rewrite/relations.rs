@@ -72,9 +72,8 @@ impl Rewriter {
 
     fn table_function(&mut self, at: usize) {
         let mut end = self.past(at + 1);
-        if self.text(end) == "WITH" && (self.text(end + 1) == "(" || self.text(at) == "OPENXML") {
-            end = self.past_value(end + 1);
-        } else if self.text(end) == "." {
+        let has_columns = self.text(end) == "WITH" && (self.text(end + 1) == "(" || self.text(at) == "OPENXML");
+        if has_columns || self.text(end) == "." {
             end = self.past_value(end + 1);
         }
         match self.before(at) {
