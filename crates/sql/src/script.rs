@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use compact_str::format_compact;
-use lineal_model::{Diagnostic, Mappings, Platform, Snippet, Str, fold};
+use lineal_model::{Diagnostic, Mappings, ObjectName, Platform, Snippet, Str, fold};
 use rustc_hash::FxHashMap;
 
 use crate::syntax::{
-    Alteration, Body, Destination, Item, ObjectRef, Query, Relation, RelationKind, Select, Statement, StatementKind,
+    Alteration, Body, Destination, Expr, ExprKind, Item, ObjectRef, Query, Relation, RelationKind, Select, Statement,
+    StatementKind,
 };
 
 /// A SQL text that has been parsed. It depends on no other text, so it can be kept while its document is unchanged.
@@ -17,6 +18,8 @@ pub struct Script {
     pub(crate) statements: Vec<Statement>,
     pub(crate) diagnostics: Vec<Diagnostic>,
     pub(crate) steps: Arc<Steps>,
+    /// The definitions that it runs from constant strings, by where the statement that runs each starts.
+    pub(crate) quoted: FxHashMap<u32, Script>,
 }
 
 /// The statements that write, return rows or call, by where they start. Each has a name, and a number among those of
@@ -29,7 +32,11 @@ impl Script {
         let crate::syntax::Parsed { statements, diagnostics } = crate::parse::parse(&code, platform, mappings);
         let mut numbering = Numbering::default();
         numbering.walk(&statements, "");
-        Script { code, statements, diagnostics, steps: Arc::new(numbering.steps) }
+        let quoted = numbering.quoted.iter().map(|&(start, literal, text)| {
+            (start, Script::parse(string_code(&code, literal, text), platform, mappings))
+        });
+        let (quoted, steps) = (quoted.collect(), Arc::new(numbering.steps));
+        Script { code, statements, diagnostics, steps, quoted }
     }
 
     /// One for each statement that could not be read.
@@ -39,15 +46,18 @@ impl Script {
 }
 
 #[derive(Default)]
-struct Numbering {
+struct Numbering<'s> {
     steps: Steps,
+    quoted: Vec<(u32, &'s Expr, &'s str)>,
     /// By owner. Overloads of a routine are one element, so they share a count.
     counts: FxHashMap<Str, u32>,
 }
 
-impl Numbering {
-    fn walk(&mut self, statements: &[Statement], owner: &str) {
+impl<'s> Numbering<'s> {
+    fn walk(&mut self, statements: &'s [Statement], owner: &str) {
         for statement in statements {
+            self.quoted
+                .extend(quoted_definition(statement).map(|(literal, text)| (statement.span.start, literal, text)));
             if let Some(name) = step_name(statement) {
                 let count = self.counts.entry(owner.into()).or_default();
                 *count += 1;
@@ -61,6 +71,35 @@ impl Numbering {
             }
         }
     }
+}
+
+/// The string that a statement runs, if that is a constant that defines something. SSMS scripts objects so.
+fn quoted_definition(statement: &Statement) -> Option<(&Expr, &str)> {
+    let literal = match &statement.kind {
+        StatementKind::Execute(execute) if execute.server.is_none() => &execute.text,
+        StatementKind::Call { routine, arguments, .. }
+            if runs_text(&routine.name) && routine.name.database.is_none() =>
+        {
+            &arguments.first()?.value
+        }
+        _ => return None,
+    };
+    let ExprKind::Text(text) = &literal.kind else { return None };
+    let defines = |word: &str| ["create", "alter"].iter().any(|verb| verb.eq_ignore_ascii_case(word));
+    text.lines().any(|line| line.split_whitespace().next().is_some_and(defines)).then_some((literal, text.as_str()))
+}
+
+/// Whether a routine runs its first argument as SQL.
+pub(crate) fn runs_text(routine: &ObjectName) -> bool {
+    let runners = ["sp_executesql", "sp_sqlexec", "exec_ddl_statement", "sysexecsql"];
+    runners.iter().any(|runner| runner.eq_ignore_ascii_case(&routine.name.text))
+}
+
+/// The text of a string literal as code that knows its place.
+pub(crate) fn string_code(code: &Snippet, literal: &Expr, text: &str) -> Snippet {
+    let range = literal.span.range();
+    let opening = code.text().get(range.clone()).and_then(|text| text.find(['\'', '"'])).filter(|&at| at < 3);
+    code.inner(text, range.start + opening.map_or(0, |at| at + 1)..range.end)
 }
 
 /// The lists of statements directly inside one.

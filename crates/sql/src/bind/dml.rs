@@ -219,6 +219,7 @@ impl Binder<'_> {
         let mut writable: Vec<usize> = (0..scope.ranges.len()).collect();
         self.joins(from, &mut scope);
         writable.extend(scope.ranges.iter().position(|range| Some(range.span) == named));
+        self.join_named_tables(assignments.iter().map(|one| &one.value).chain(filter), &mut scope);
         writable.retain(|&position| scope.ranges[position].visibility == Visibility::Plain);
         scope.complete = true;
         filter.iter().for_each(|filter| self.decide(filter, Role::Filter, &scope));
@@ -233,7 +234,7 @@ impl Binder<'_> {
         let mut rows: Vec<Option<Rel>> = vec![None; writable.len()];
         for Assignment { targets, value: expr } in assignments {
             let (value, place) = (self.value(expr, scope), self.place(expr.span));
-            let fields = value.fields.clone().filter(|_| targets.len() != 1);
+            let fields = value.fields.clone().filter(|_| targets.len() != 1 && !self.rules.transact);
             if let (Some(fields), true) = (&fields, targets.is_empty()) {
                 rows[0] = Some(self.placed(&scope.ranges[writable[0]], &[], &[], Rel::clone(fields)));
             }
@@ -262,6 +263,7 @@ impl Binder<'_> {
         });
         let spans: Vec<Span> = spans.collect();
         self.joins(from, &mut scope);
+        self.join_named_tables(filter.iter(), &mut scope);
         scope.complete = true;
         filter.iter().for_each(|filter| self.decide(filter, Role::Filter, &scope));
         let positions = spans.iter().filter_map(|&span| scope.ranges.iter().position(|range| range.span == span));

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use compact_str::format_compact;
-use lineal_model::{Connection, Name, ObjectName, Snippet, Str, fold, same_name};
+use lineal_model::{Connection, Name, ObjectName, Snippet, Str, fold};
 
 use super::codes::DYNAMIC_SQL;
 use super::rel::Rel;
@@ -14,7 +14,7 @@ use super::text::{gaps, has_gap};
 use super::value::Value;
 use super::variables::assignable;
 use super::{Binder, Frame};
-use crate::Script;
+use crate::script::{Script, runs_text, string_code};
 use crate::syntax::{Argument, Execute, Expr, ExprKind};
 
 /// An argument of dynamic SQL, with the name that the SQL knows it by.
@@ -37,9 +37,7 @@ impl Binder<'_> {
 
     /// The result sets of a call of `sp_executesql` or its kin, or `None` if it is another routine.
     pub(super) fn execute_by_call(&mut self, name: &ObjectName, arguments: &[Argument]) -> Option<Vec<ResultSet>> {
-        let runners = ["sp_executesql", "sp_sqlexec", "exec_ddl_statement", "sysexecsql"];
-        let (text, others) =
-            arguments.split_first().filter(|_| runners.iter().any(|one| same_name(one, &name.name.text)))?;
+        let (text, others) = arguments.split_first().filter(|_| runs_text(name))?;
         let given = self.given(others, &Scope::default());
         let declared = given.first().and_then(|list| list.slot.value.texts.known().first()).map_or("", String::as_str);
         let mut names = signed_words(declared, '@');
@@ -112,7 +110,7 @@ impl Binder<'_> {
         let mappings = self.catalog.directory().mappings();
         let parse = |text: &str| {
             let code = match &expr.kind {
-                ExprKind::Text(_) => self.frame.code.inner(text, inside_quotes(self.frame.code.text(), expr)),
+                ExprKind::Text(_) => string_code(&self.frame.code, expr, text),
                 _ => Snippet::computed(text, self.place(expr.span)),
             };
             Script::parse(code, connection.platform, mappings)
@@ -205,11 +203,4 @@ fn without_gaps(text: &str, from: usize) -> String {
         start = gap.end;
     }
     kept + &text[start..]
-}
-
-/// The range of a string literal without its prefix and opening quote.
-fn inside_quotes(code: &str, literal: &Expr) -> std::ops::Range<usize> {
-    let range = literal.span.range();
-    let opening = code.get(range.clone()).and_then(|text| text.find(['\'', '"'])).filter(|&at| at < 3);
-    range.start + opening.map_or(0, |at| at + 1)..range.end
 }

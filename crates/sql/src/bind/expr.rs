@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use lineal_model::{Influence, Name, Role, Source, Span, fold};
+use lineal_model::{Influence, Name, ObjectName, Role, Source, Span, fold};
 
 use super::functions::{self, Class};
 use super::rel::{Column, Rel};
@@ -56,12 +56,12 @@ impl Binder<'_> {
                 let conditions = self.all(conditions, Role::Condition, scope);
                 self.any(results, scope).with(&conditions.sources)
             }
-            ExprKind::Cast(of, data_type) => self.value(of, scope).through(Role::Transformation).typed(Some(data_type)),
+            ExprKind::Cast(of, data_type) => self.cast(of, data_type, scope),
             ExprKind::Call(call) => self.call(call, expr.span, scope),
             ExprKind::Subquery(query) => self.subquery(query, scope),
             ExprKind::Exists(query) => self.exists(query, scope),
             ExprKind::Struct(fields) => self.structure(fields.iter().map(|(name, value)| (name, value)), scope),
-            ExprKind::Array(elements) => Value { data_type: None, ..self.any(elements, scope) },
+            ExprKind::Array(elements) => self.any(elements, scope).collected(),
             ExprKind::Lambda(parameters, body) => self.lambda(parameters, body, &Value::default(), scope),
             ExprKind::Constant
             | ExprKind::Null
@@ -80,6 +80,17 @@ impl Binder<'_> {
         operands.into_iter().for_each(|operand| all.add(&self.value(operand, scope), role));
         self.folding = folding;
         all.tidied()
+    }
+
+    fn cast(&mut self, of: &Expr, data_type: &str, scope: &Scope) -> Value {
+        let mut value = self.value(of, scope).through(Role::Transformation);
+        if let Some(fields) = &mut value.fields
+            && let Some(composite) = self.catalog.table_type(&ObjectName::parse(data_type))
+        {
+            let columns = Arc::make_mut(fields).columns_mut().iter_mut();
+            columns.zip(&composite.columns).for_each(|(column, declared)| column.rename(&declared.name.name));
+        }
+        value.typed(Some(data_type))
     }
 
     fn any(&mut self, choices: &[Expr], scope: &Scope) -> Value {
@@ -206,8 +217,18 @@ impl Binder<'_> {
             (Class::Pairs, arguments) if arguments.len() % 2 == 0 => {
                 if let Some(names) = arguments.iter().step_by(2).map(text).collect::<Option<Vec<Name>>>() {
                     let values = arguments.iter().skip(1).step_by(2).map(|one| &one.value);
-                    return self.structure(names.iter().zip(values), scope);
+                    let mut object = self.structure(names.iter().zip(values), scope);
+                    // Unlike a struct, an object has no fixed list of fields.
+                    if let Some(fields) = object.fields.as_mut().filter(|_| name != "named_struct") {
+                        Arc::make_mut(fields).push_unlisted();
+                    }
+                    return object;
                 }
+            }
+            (_, [which]) if name == "columns" && self.rules.generators => {
+                let current = scope.range(&[Name::bare(name)]).and_then(|range| range.rel.rest.clone());
+                return current
+                    .unwrap_or_else(|| Value::record(Arc::new(self.picked_columns(&which.value, scope))).part(None));
             }
             (_, [of, field]) if functions::picks_field(name) => {
                 if let Some(field) = text(field) {
@@ -244,7 +265,9 @@ impl Binder<'_> {
         let has_fields = values.first().is_some_and(|first| first.fields.is_some());
         let mut value = match class {
             Class::First => first(values),
-            Class::Collect => Value { data_type: None, ..first(values) },
+            Class::Collect => first(values).collected(),
+            Class::Convert => Value { data_type: None, ..first(values) },
+            Class::List => Value::any_of(values).collected(),
             Class::Element => first(values).element(),
             Class::Any => Value::any_of(values),
             Class::Choice => chosen(values, &|position| position > 0, Role::Condition),
@@ -253,9 +276,9 @@ impl Binder<'_> {
                 &|position| position > 0 && (position % 2 == 0 || position == count - 1),
                 Role::Condition,
             ),
-            Class::Transform if count == 2 && has_fields => Value { data_type: None, ..values[1].clone() },
+            Class::Transform if count == 2 && has_fields => values[1].clone().collected(),
             Class::Transform if count == 2 => {
-                Value { data_type: None, ..chosen(values, &|position| position == 1, Role::Transformation) }
+                chosen(values, &|position| position == 1, Role::Transformation).collected()
             }
             _ => combined(&values, Role::Transformation),
         };

@@ -9,6 +9,7 @@ use super::Binder;
 use super::rel::Rel;
 use super::routine::Origin;
 use super::scope::Scope;
+use super::state::Slot;
 use super::value::{Effects, Value};
 use crate::catalog::renaming;
 use crate::script::{assigns, first_select};
@@ -104,7 +105,7 @@ impl Binder<'_> {
             StatementKind::Block { body, handlers } => self.block(body, handlers),
             StatementKind::If { branches, otherwise } => self.branch(branches, otherwise),
             StatementKind::Loop { condition, body } => self.repeat(|binder| {
-                binder.guarded(span, |binder| binder.guard(condition.as_ref()));
+                binder.guarded(span, |binder| _ = binder.guard(condition.as_ref()));
                 binder.statements(body);
             }),
             StatementKind::ForEach { variables, rows, body } => {
@@ -159,10 +160,12 @@ impl Binder<'_> {
     }
 
     /// Adds a condition, and all that the current statement has found, to what decides whether later code runs.
-    pub(super) fn guard(&mut self, condition: Option<&Expr>) {
-        condition.into_iter().for_each(|condition| self.decide(condition, Role::Filter, &Scope::default()));
+    pub(super) fn guard(&mut self, condition: Option<&Expr>) -> Value {
+        let value = self.all(condition, Role::Condition, &Scope::default());
+        condition.into_iter().for_each(|condition| self.influence(&value, Role::Filter, condition.span));
         self.effects.tidy();
         self.guards = Rc::new(Effects { influences: self.effects.influences.clone(), reads: Vec::new() });
+        value
     }
 
     /// Runs each of `count` alternatives from the present state, and goes on from wherever any of them ends.
@@ -183,14 +186,30 @@ impl Binder<'_> {
 
     fn branch(&mut self, branches: &[(Expr, Vec<Statement>)], otherwise: &[Statement]) {
         let span = self.frame.statement.span;
+        let (mark, outer) = (self.state.mark(), self.frame.conditions.clone());
+        let mut own = Value::default();
         self.alternatives(branches.len() + 1, |binder, position| {
             let body = branches.get(position).map_or(otherwise, |(condition, body)| {
-                binder.guarded(span, |binder| binder.guard(Some(condition)));
+                binder.guarded(span, |binder| {
+                    let condition = binder.guard(Some(condition));
+                    binder.frame.conditions = std::mem::take(&mut binder.frame.conditions).with(&condition.sources);
+                    own = std::mem::take(&mut own).with(&condition.sources);
+                });
                 body
             });
             binder.statements(body);
             !returns(body)
         });
+        self.frame.conditions = outer;
+        // A variable that a branch sets is, from here on, what a `CASE` with these conditions would give.
+        let goes_on = branches.iter().map(|(_, body)| &body[..]).chain([otherwise]).filter(|body| !returns(body));
+        if !own.sources.is_empty() && goes_on.count() > 1 {
+            for (key, slot) in self.state.changes(mark) {
+                if let Some(slot) = slot.filter(|slot| slot.value.fields.is_none()) {
+                    self.state.set(key, Slot { value: slot.value.clone().with(&own.sources), ..Slot::clone(&slot) });
+                }
+            }
+        }
     }
 
     fn block(&mut self, body: &[Statement], handlers: &[Vec<Statement>]) {

@@ -12,6 +12,10 @@ pub enum Class {
     First,
     /// Gives an array of its first argument.
     Collect,
+    /// Gives its first argument as another type, with the same fields.
+    Convert,
+    /// Gives an array of all its arguments.
+    List,
     /// Gives an element of its first argument.
     Element,
     /// Gives any one of its arguments.
@@ -35,12 +39,12 @@ pub fn class(name: &str) -> Class {
         | "array_distinct" | "array_concat_agg" | "upper" | "lower" | "trim" | "ltrim" | "rtrim" | "initcap" => {
             Class::First
         }
-        "array_agg" | "collect_list" | "collect_set" | "list" | "json_agg" | "jsonb_agg" | "to_variant" | "to_json"
-        | "to_jsonb" | "row_to_json" => Class::Collect,
+        "array_agg" | "collect_list" | "collect_set" | "list" => Class::Collect,
+        "json_agg" | "jsonb_agg" | "to_variant" | "to_json" | "to_jsonb" | "row_to_json" => Class::Convert,
+        "array" | "list_value" | "array_construct" => Class::List,
         "unnest" | "explode" | "explode_outer" | "element_at" | "try_element_at" | "list_extract" | "array_first"
         | "array_last" => Class::Element,
-        "coalesce" | "isnull" | "ifnull" | "nvl" | "greatest" | "least" | "array" | "list_value"
-        | "array_construct" | "array_concat" => Class::Any,
+        "coalesce" | "isnull" | "ifnull" | "nvl" | "greatest" | "least" | "array_concat" => Class::Any,
         "iif" | "if" | "iff" | "nvl2" | "choose" | "elt" => Class::Choice,
         "decode" => Class::Decode,
         "struct" | "struct_pack" | "row" => Class::Struct,

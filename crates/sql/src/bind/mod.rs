@@ -16,6 +16,7 @@ mod rel;
 mod routine;
 mod rules;
 mod scope;
+mod select;
 mod star;
 mod state;
 mod tables;
@@ -121,6 +122,8 @@ struct Frame {
     results: Vec<routine::ResultSet>,
     /// How many branches are around the current statement.
     branches: usize,
+    /// The conditions of those branches, which choose the value that a `RETURN` in them gives.
+    conditions: Value,
     /// Where the trail of the state was when it began, and what had changed at each `RETURN`.
     mark: usize,
     exits: Vec<Changes>,
@@ -166,6 +169,7 @@ impl Frame {
             exports: false,
             results: Vec::new(),
             branches: 0,
+            conditions: Value::default(),
             mark: 0,
             exits: Vec::new(),
             statement: Current::default(),

@@ -1,17 +1,16 @@
-//! Queries: CTEs, set operations and select lists.
+//! Queries: CTEs and set operations.
 
 use std::rc::Rc;
 use std::sync::Arc;
 
-use lineal_model::{Name, Role, Span, same_name};
+use lineal_model::{Name, Role, Span};
 
 use super::codes::UNKNOWN_ORDER;
-use super::expr::{each_name, each_part};
 use super::rel::{Column, Rel, word};
 use super::scope::{Aliases, Scope};
 use super::value::{Effects, Value};
-use super::{Binder, deeper, functions};
-use crate::syntax::{self, Body, Expr, ExprKind, Ident, Item, JoinCondition, Query, Select, SetOperator};
+use super::{Binder, deeper};
+use crate::syntax::{self, Body, Expr, Ident, Query, SetOperator};
 
 /// A recursive CTE is read again until it is stable, at most this many times.
 const MAX_RECURSIONS: usize = 64;
@@ -206,144 +205,5 @@ impl Binder<'_> {
         }
         rel.tidy();
         rel
-    }
-
-    fn select(&mut self, select: &Select, order: &[Expr], outer: &Scope) -> Rel {
-        let mut scope = Scope { windows: &select.windows, ..Scope::inside(outer) };
-        self.joins(&select.from, &mut scope);
-        scope.complete = true;
-        self.note_qualified(select, &scope);
-        if self.rules.lateral_aliases {
-            scope.aliases = Aliases::AfterColumns;
-        }
-        let assigned = self.items(&select.items, &mut scope);
-        select.filters.iter().for_each(|filter| self.decide(filter, Role::Filter, &scope));
-
-        scope.aliases = if self.rules.transact { Aliases::Never } else { Aliases::AfterColumns };
-        select.group.iter().for_each(|key| self.key(key, Role::Group, &scope));
-        if select.group_all {
-            self.group_by_all(select, &scope);
-        }
-        select.having.iter().for_each(|filter| self.decide(filter, Role::Filter, &scope));
-        for key in order {
-            let is_name = matches!(key.kind, ExprKind::Name(_));
-            scope.aliases = if is_name { Aliases::BeforeColumns } else { Aliases::AfterColumns };
-            self.key(key, Role::Sort, &scope);
-        }
-        // Only now is all known that decides the row which the variables take their values from.
-        assigned.into_iter().for_each(|(variable, value)| self.assign(std::slice::from_ref(variable), value));
-        scope.selected
-    }
-
-    /// Binds a select list into the scope, and returns the variables that it assigns.
-    pub(super) fn items<'i>(&mut self, items: &'i [Item], scope: &mut Scope) -> Vec<(&'i Name, Value)> {
-        let mut assigned = Vec::new();
-        scope.selected.columns_mut().reserve(items.len());
-        for item in items {
-            match item {
-                Item::Value { value, alias } => {
-                    let name = alias.as_ref().map_or_else(|| self.implied_name(value), |alias| alias.name.clone());
-                    let column = Column::new(name, self.value(value, scope), self.place(value.span));
-                    scope.selected.push(column);
-                }
-                Item::Several { value, aliases } => {
-                    let rel = match &value.kind {
-                        ExprKind::Call(call) => self.table_function(call, &[], None, value.span, scope),
-                        _ => Rel::opaque(self.value(value, scope)),
-                    };
-                    for column in self.renamed(rel, aliases).columns().iter().take(aliases.len()) {
-                        scope.selected.push(Column::new(
-                            column.name().clone(),
-                            column.value.clone(),
-                            self.place(value.span),
-                        ));
-                    }
-                }
-                Item::Star(star) => {
-                    let mut selected = std::mem::take(&mut scope.selected);
-                    self.star(star, scope, &mut selected);
-                    scope.selected = selected;
-                }
-                Item::Assign { variable, value } => {
-                    let column = Column::new(Name::default(), self.value(value, scope), self.place(value.span));
-                    self.assign(std::slice::from_ref(&variable.name), column.value.clone());
-                    assigned.push((&variable.name, column.value.clone()));
-                    scope.selected.push(column);
-                }
-            }
-        }
-        assigned
-    }
-
-    /// Where tables have no DDL, a column that is qualified anywhere in the query tells whose it is when it is not.
-    fn note_qualified(&mut self, select: &Select, scope: &Scope) {
-        if scope.ranges.iter().all(|range| range.rel.open.is_empty()) {
-            return;
-        }
-        let items = select.items.iter().filter_map(|item| match item {
-            Item::Value { value, .. } | Item::Several { value, .. } | Item::Assign { value, .. } => Some(value),
-            Item::Star(_) => None,
-        });
-        let conditions = select.from.iter().filter_map(|join| match &join.condition {
-            JoinCondition::On(condition) => Some(condition),
-            _ => None,
-        });
-        for expr in items.chain(conditions).chain(&select.filters).chain(&select.group).chain(&select.having) {
-            each_name(expr, &mut |path| {
-                if let Some((range, [column, ..])) = scope.qualified(path)
-                    && let ([open], None) = (&range.rel.open[..], range.rel.position(column))
-                {
-                    self.seen.extend(open.objects.iter().map(|&(object, kind)| object.child(kind, &column.text)));
-                }
-            });
-        }
-    }
-
-    /// A key of `GROUP BY` or `ORDER BY`, where a number is a position in the select list.
-    fn key(&mut self, key: &Expr, role: Role, scope: &Scope) {
-        match &key.kind {
-            ExprKind::Number(number) => {
-                let known = scope.selected.unlisted.as_ref().map_or(usize::MAX, |unlisted| unlisted.start);
-                let position = number.parse::<usize>().ok().and_then(|number| number.checked_sub(1));
-                if let Some(column) = position.filter(|&at| at < known).and_then(|at| scope.selected.columns().get(at))
-                {
-                    self.influence(&column.value, role, key.span);
-                }
-            }
-            ExprKind::Name(path) if matches!(&path[..], [all] if !all.quoted && same_name(&all.text, "all")) => {
-                scope.selected.columns().iter().for_each(|column| self.influence(&column.value, role, key.span));
-            }
-            _ => self.decide(key, role, scope),
-        }
-    }
-
-    /// A key that orders a set operation. It may be spelt as in the first branch, whose tables are out of sight.
-    fn key_of_set(&mut self, key: &Expr, scope: &Scope) {
-        if let ExprKind::Number(_) = key.kind {
-            return self.key(key, Role::Sort, scope);
-        }
-        each_name(key, &mut |path| {
-            if let Some(value) = path.last().and_then(|name| self.column(&scope.selected, name, key.span)) {
-                self.influence(&value, Role::Sort, key.span);
-            }
-        });
-    }
-
-    fn group_by_all(&mut self, select: &Select, scope: &Scope) {
-        let mut aggregated = Vec::new();
-        for item in &select.items {
-            let Item::Value { value, .. } = item else { continue };
-            each_part(value, &mut |part| {
-                if let ExprKind::Call(call) = &part.kind
-                    && let Some(name) = call.name.last()
-                    && (call.over.is_some() || functions::role(&lineal_model::fold(&name.text)) == Role::Aggregation)
-                {
-                    aggregated.push(Some(self.place(value.span)));
-                }
-            });
-        }
-        for column in scope.selected.columns().iter().filter(|column| !aggregated.contains(&column.place)) {
-            self.influence(&column.value, Role::Group, self.frame.statement.span);
-        }
     }
 }

@@ -213,11 +213,10 @@ impl Rel {
         }
     }
 
-    /// Takes in the rows of `other`. A column that has no name goes by its position.
+    /// Takes in the rows of `other`. Columns of one name, or of none, go by their position.
     pub fn merge_by_name(&mut self, other: &Rel) {
         for (position, column) in other.columns.iter().enumerate() {
-            let by_position = |own: &&Column| own.word == column.word || own.name.text.is_empty();
-            let aligned = self.columns.get(position).filter(|own| column.name.text.is_empty() || by_position(own));
+            let aligned = self.columns.get(position).filter(|own| own.word == column.word);
             match aligned.map(|_| position).or_else(|| self.position(&column.name)) {
                 Some(own) => {
                     self.columns[own].value.merge(&column.value);
@@ -227,6 +226,20 @@ impl Rel {
             }
         }
         self.merge_unlisted(other, false);
+    }
+
+    /// Takes in the fields of another struct of its type, which may call them otherwise or nothing.
+    pub fn merge_fields(&mut self, other: &Rel) {
+        let is_fixed = self.unlisted.is_none() && other.unlisted.is_none() && self.columns.len() == other.columns.len();
+        if !is_fixed
+            || other.columns.iter().all(|column| !column.name.text.is_empty() && self.position(&column.name).is_some())
+        {
+            return self.merge_by_name(other);
+        }
+        for (own, their) in self.columns.iter_mut().zip(&other.columns) {
+            own.value.merge(&their.value);
+            own.value.tidy();
+        }
     }
 
     /// Takes in the unlisted columns of `other` as more rows of its own, matched by name.

@@ -558,6 +558,8 @@ impl<'a> Binder<'a> {
     pub(super) fn return_value(&mut self, expr: &Expr) {
         let Some(routine) = self.frame.routine.clone().filter(|_| self.frame.trigger.is_none()) else { return };
         let value = self.value(expr, &Scope::default()).typed(routine.returns.as_deref());
+        let value =
+            if routine.kind == RoutineKind::Function { value.with(&self.frame.conditions.sources) } else { value };
         let is_trigger = routine.returns.as_ref().is_some_and(|returns| same_name(returns, "trigger"));
         if (routine.kind == RoutineKind::Function && !is_trigger) || value.elements().next().is_some() {
             self.result(

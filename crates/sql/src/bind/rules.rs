@@ -41,6 +41,10 @@ pub struct Rules {
     pub listed_columns_add: bool,
     /// Routines of one name can differ in their parameters.
     pub overloads: bool,
+    /// An alias can be used before it is given, and a table can be used without being listed after `FROM`.
+    pub loose_names: bool,
+    /// A call in a select list can give several columns: `inline(…)`, `unnest(struct)`, `COLUMNS(…)`.
+    pub generators: bool,
     pub pivot_names: PivotNames,
     /// The star of an `UNPIVOT` lists the values before their label.
     pub unpivot_label_last: bool,
@@ -80,6 +84,8 @@ const STANDARD: Rules = Rules {
     upsert_sees_source: false,
     overloads: false,
     listed_columns_add: false,
+    loose_names: false,
+    generators: false,
     pivot_names: PivotNames::ValueFirst,
     unpivot_label_last: false,
     pseudo_columns: &[],
@@ -198,6 +204,7 @@ impl Rules {
                 ..STANDARD
             },
             Platform::Databricks => &Rules {
+                generators: true,
                 lateral_aliases: true,
                 structs: true,
                 pivot_names: PivotNames::ValueAlone,
@@ -205,6 +212,7 @@ impl Rules {
                 ..STANDARD
             },
             Platform::DuckDb => &Rules {
+                generators: true,
                 lateral_aliases: true,
                 structs: true,
                 using_first: false,
@@ -212,6 +220,7 @@ impl Rules {
                 ..STANDARD
             },
             Platform::Teradata => &Rules {
+                loose_names: true,
                 qualified_temporaries: true,
                 lateral_aliases: true,
                 target_in_from: true,

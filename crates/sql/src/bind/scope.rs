@@ -206,6 +206,19 @@ impl Binder<'_> {
         if !alone && !self.rules.structs {
             return outer.map(|(value, _)| value);
         }
+        // The fields of an array with no alias can be reached only bare, so it is there for such names.
+        let is_bare_array = |range: &&Range| {
+            !range.aliased && range.rel.element && range.rel.rest.as_ref().is_some_and(Value::is_untyped)
+        };
+        let arrays = scope
+            .levels()
+            .take_while(|level| !unlisted(level))
+            .flat_map(|level| level.ranges.iter().filter(is_bare_array));
+        if let Some(field) =
+            rest(arrays.take(1).map(|range| &*range.rel)).filter(|_| nearest_unlisted.is_some() && outer.is_none())
+        {
+            return Some(field);
+        }
         let own = match nearest_unlisted {
             Some(level) => self.unlisted(visible(&level.ranges, name).map(|range| &*range.rel), name, span),
             None => scope.levels().find_map(|level| rest(visible(&level.ranges, name).map(|range| &*range.rel))),

@@ -30,6 +30,7 @@ pub struct Slot {
     pub effects: Rc<Effects>,
     /// The scope whose code made it.
     pub born: u32,
+    pub is_table: bool,
     pub declared: Option<Str>,
     /// The fields that a record was declared with.
     pub layout: Option<Arc<Rel>>,
@@ -43,11 +44,15 @@ impl Slot {
     }
 
     pub fn rows(rel: Rel, effects: Rc<Effects>, born: u32) -> Self {
-        Self { born, ..Self::of(Value { fields: Some(Arc::new(rel)), ..Value::default() }, effects) }
+        Self { born, is_table: true, ..Self::of(Value { fields: Some(Arc::new(rel)), ..Value::default() }, effects) }
     }
 
     fn merge(&mut self, other: &Slot) {
-        self.value.merge(&other.value);
+        match (self.value.fields.as_mut().zip(other.value.fields.as_ref()), self.is_table) {
+            (Some((own, their)), true) if Arc::ptr_eq(own, their) => {}
+            (Some((own, their)), true) => Arc::make_mut(own).merge_by_name(their),
+            _ => self.value.merge(&other.value),
+        }
         self.value.tidy();
         self.born = self.born.min(other.born);
         if !Rc::ptr_eq(&self.effects, &other.effects) {

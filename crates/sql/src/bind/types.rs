@@ -65,6 +65,19 @@ impl Value {
         Value { data_type: Some(data_type.into()), ..self }
     }
 
+    pub fn is_untyped(&self) -> bool {
+        self.data_type.is_none() && self.fields.is_none()
+    }
+
+    /// An array of such values.
+    pub fn collected(self) -> Value {
+        Value { data_type: Some(self.data_type.map_or("array".into(), |element| element + "[]")), ..self }
+    }
+
+    pub fn is_array(&self) -> bool {
+        self.data_type.as_deref().is_some_and(|spelling| spelling == "array" || element_type(spelling).is_some())
+    }
+
     pub fn is_map(&self) -> bool {
         self.data_type.as_deref().is_some_and(|spelling| inside(spelling, "map").is_some())
     }

@@ -99,7 +99,7 @@ impl Value {
     /// Becomes a value that is either this or `other`. Follow with [`Value::tidy`].
     pub fn merge(&mut self, other: &Value) {
         match (&mut self.fields, &other.fields) {
-            (Some(own), Some(their)) if !Arc::ptr_eq(own, their) => Arc::make_mut(own).merge_by_name(their),
+            (Some(own), Some(their)) if !Arc::ptr_eq(own, their) => Arc::make_mut(own).merge_fields(their),
             (None, Some(_)) => self.fields = other.clone().with(&self.sources).fields,
             (Some(_), None) => *self = std::mem::take(self).with(&other.sources),
             _ => {}

@@ -175,7 +175,7 @@ impl Binder<'_> {
         let effects = Rc::make_mut(&mut slot.effects);
         effects.add(&self.effects);
         effects.tidy();
-        slot.value.fields = Some(Arc::new(rel));
+        (slot.value.fields, slot.is_table) = (Some(Arc::new(rel)), true);
         self.state.set(key.clone(), slot);
     }
 

@@ -89,6 +89,12 @@ impl<'a> Walk<'a, '_> {
 
     fn statement(&mut self, statement: &'a Statement) {
         let span = statement.span;
+        if let Some(script) = self.script.quoted.get(&span.start) {
+            // It is often a stub that a later `ALTER` replaces, so any other definition outranks it.
+            let (connection, rank) = (self.connection.clone(), Rank::Catalog);
+            Walk { found: self.found, script, connection, rank, package: None, enclosed: false }
+                .statements(&script.statements);
+        }
         if let Some((old, new)) = renaming(statement).filter(|(old, _)| !is_temporary(old)) {
             self.found.renames = true;
             self.declare(new, Kind::Table, Rank::Catalog, What::Renamed(old), span);

@@ -1,1 +1,5 @@
+//! Tests of the crate as readers use it.
+
+mod cases;
+mod support;
 mod syntax;
