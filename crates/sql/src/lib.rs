@@ -10,6 +10,6 @@ pub mod parse;
 mod script;
 pub mod syntax;
 
-pub use catalog::{Catalog, Definitions, Embedded, Table};
+pub use catalog::{Catalog, Definitions, Embedded, Outcome, Table};
 pub use dialect::detect;
 pub use script::{Script, bodies};

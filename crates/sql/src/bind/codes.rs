@@ -4,8 +4,7 @@ use lineal_model::Code;
 
 pub const UNKNOWN_COLUMN: Code =
     Code::warning("unknown-column", "Correct the name, or scan the table's current definition.");
-pub const AMBIGUOUS_COLUMN: Code =
-    Code::warning("ambiguous-column", "Scan the DDL of the tables, or write the table's alias before the column.");
+
 pub const UNKNOWN_ORDER: Code =
     Code::info("unknown-column-order", "Scan the DDL of the tables, or list the columns in the statement.");
 pub const COLUMN_COUNT: Code =

@@ -34,8 +34,8 @@ impl Binder<'_> {
             }
             StatementKind::Query(query) => Some(self.query(query, &Scope::default())),
             _ => {
-                self.run(statement);
-                None
+                let results = self.results_of(statement);
+                Some(self.read_results(results, None))
             }
         }
     }
@@ -124,6 +124,17 @@ impl Binder<'_> {
             [] => all.iter().filter(|column| takes_all || !column.automatic).map(Column::name).collect(),
             listed => listed.iter().map(|column| &column.name).collect(),
         };
+        let lacks = |column: &&Ident| {
+            target.rel.position(&column.name).is_none() && target.rel.open.is_empty() && target.rel.rest.is_none()
+        };
+        let lacking: Vec<&Ident> = listed.iter().filter(lacks).collect();
+        lacking.iter().for_each(|column| {
+            self.no_such_column(
+                target.table.as_ref().map_or(&target.alias, |table| &table.name),
+                &column.name,
+                Some(self.place(column.span)),
+            )
+        });
         names.retain(|name| !fixed.iter().any(|fixed| same_name(&fixed.text, &name.text)));
         let (given, wanted) = (rows.columns().len(), names.len());
         let is_short = given < wanted && !(listed.is_empty() && self.rules.short_inserts);
@@ -135,7 +146,9 @@ impl Binder<'_> {
             );
             rows.update(Value::guessed);
         }
-        self.aligned(rows, &names, span)
+        let mut rows = self.aligned(rows, &names, span);
+        rows.columns_mut().retain(|column| lacking.iter().all(|lacking| lacking.name != *column.name()));
+        rows
     }
 
     fn upsert(&mut self, upsert: &Upsert, target: &Range, mut proposed: Rel, source: &Scope) {

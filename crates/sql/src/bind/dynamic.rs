@@ -11,7 +11,7 @@ use super::routine::{Given, ResultSet};
 use super::scope::Scope;
 use super::state::Slot;
 use super::text::{gaps, has_gap};
-use super::value::Value;
+
 use super::variables::assignable;
 use super::{Binder, Frame};
 use crate::script::{Script, runs_text, string_code};
@@ -30,7 +30,7 @@ impl Binder<'_> {
         if into.is_empty() {
             return results;
         }
-        let row = self.read_results(results, Some(into.len())).unwrap_or_else(|| Rel::opaque(Value::default()));
+        let row = self.read_results(results, Some(into.len()));
         self.assign_row(into, row, text.span);
         Vec::new()
     }
@@ -57,7 +57,14 @@ impl Binder<'_> {
         let exports = std::mem::replace(&mut self.frame.exports, true);
         let results = self.run_text(text, self.linked(server), &[]);
         self.frame.exports = exports;
-        self.read_results(results, None).unwrap_or_else(|| Rel::opaque(Value::default()))
+        self.read_results(results, None)
+    }
+
+    /// The rows of a prepared statement.
+    pub(super) fn prepared_rows(&mut self, name: &Name) -> Rel {
+        let text = Expr { span: self.frame.statement.span, kind: ExprKind::Variable(name.text.clone()) };
+        let results = self.run_text(&text, self.frame.connection.clone(), &[]);
+        self.read_results(results, None)
     }
 
     /// Where a linked server leads. Unless it is mapped, its name is all that is known of its database.
@@ -161,6 +168,7 @@ impl Binder<'_> {
                 self.assign_slot(&target, &slot);
             }
         }
+        self.frame.statement.tables.extend(frame.statement.tables);
         frame.results
     }
 }

@@ -154,7 +154,7 @@ impl Binder<'_> {
             Rows::Cursor { name, arguments } => self.cursor_rows(name, arguments),
             Rows::Statement(statement) => {
                 let results = self.results_of(statement);
-                self.read_results(results, width).unwrap_or_else(|| Rel::opaque(Value::default()))
+                self.read_results(results, width)
             }
         }
     }
@@ -164,7 +164,8 @@ impl Binder<'_> {
         let value = self.all(condition, Role::Condition, &Scope::default());
         condition.into_iter().for_each(|condition| self.influence(&value, Role::Filter, condition.span));
         self.effects.tidy();
-        self.guards = Rc::new(Effects { influences: self.effects.influences.clone(), reads: Vec::new() });
+        self.guards =
+            Rc::new(Effects { influences: self.effects.influences.clone(), reads: self.guards.reads.clone() });
         value
     }
 

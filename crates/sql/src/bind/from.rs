@@ -324,10 +324,25 @@ impl Binder<'_> {
     }
 
     fn unpivot(&mut self, unpivot: &Unpivot, span: Span, input: &Scope) -> Rel {
-        let mut rel = self.untouched(unpivot.groups.iter().flatten(), span, input);
+        let mut groups = unpivot.groups.clone();
+        if let [only] = &unpivot.groups[..]
+            && let [which] = &only[..]
+            && !matches!(which.kind, ExprKind::Name(_))
+        {
+            // `COLUMNS(…)` stands for one entry for each column.
+            let which = match &which.kind {
+                ExprKind::Call(call) => call.arguments.first().map_or(which, |first| &first.value),
+                _ => which,
+            };
+            let entry = |column: &Column| {
+                vec![Expr { span: which.span, kind: ExprKind::Name([column.name().clone()].into_iter().collect()) }]
+            };
+            groups = self.picked_columns(which, input).columns().iter().map(entry).collect();
+        }
+        let mut rel = self.untouched(groups.iter().flatten(), span, input);
         let mut added: Vec<Column> = Vec::new();
         for (position, Ident { name, span }) in unpivot.values.iter().enumerate() {
-            let cells = unpivot.groups.iter().filter_map(|group| group.get(position));
+            let cells = groups.iter().filter_map(|group| group.get(position));
             let value = Value::any_of(cells.map(|cell| self.value(cell, input)));
             added.push(Column::new(name.clone(), value, self.place(*span)));
         }

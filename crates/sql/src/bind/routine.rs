@@ -301,12 +301,12 @@ impl<'a> Binder<'a> {
     }
 
     /// The rows that a statement takes from a call: every result set of the wanted width, or else the first.
-    pub(super) fn read_results(&mut self, results: Vec<ResultSet>, width: Option<usize>) -> Option<Rel> {
+    pub(super) fn read_results(&mut self, results: Vec<ResultSet>, width: Option<usize>) -> Rel {
         let mut results = readable(results);
         let first = results.first().map(|result| result.rel.columns().len());
         let width = width.filter(|&width| results.iter().any(|result| result.rel.columns().len() == width)).or(first);
         results.retain(|result| Some(result.rel.columns().len()) == width);
-        self.merged(results)
+        self.merged(results).unwrap_or_else(|| Rel::opaque(Value::default()))
     }
 
     /// Runs a `Call` or an `Execute`, and gives its result sets.
@@ -319,7 +319,7 @@ impl<'a> Binder<'a> {
         if let Some(results) = self.execute_by_call(&object.name, arguments) {
             return results;
         }
-        let Some(name) = self.procedure_name(object) else { return Vec::new() };
+        let Some(name) = self.spelt(object) else { return Vec::new() };
         let callee = self.callee(&name, arguments.len(), Some(Kind::Procedure), object.span);
         let given = self.given(arguments, &Scope::default());
         let results = callee.as_ref().and_then(|callee| self.invoke(callee, &given, object.span));
@@ -340,16 +340,6 @@ impl<'a> Binder<'a> {
             given.iter().for_each(|given| binder.influence(&given.slot.value, Role::Filter, given.argument.value.span));
         });
         vec![ResultSet { rel, effects, origin: Origin::Unknown }]
-    }
-
-    /// The name after `EXEC`, which may be in a variable.
-    fn procedure_name(&mut self, object: &ObjectRef) -> Option<ObjectName> {
-        if !object.name.name.text.starts_with('@') {
-            return self.spelt(object);
-        }
-        let variable =
-            Expr { span: object.span, kind: crate::syntax::ExprKind::Variable(object.name.name.text.clone()) };
-        self.spelt(&ObjectRef { computed: Some(Box::new(variable)), ..object.clone() })
     }
 
     /// Runs a routine's body with these arguments. `None` if it has none, or if the call is not followed.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use lineal_model::{Key, Name, Open, Role, Span, Str, same_name};
 
 use super::Binder;
-use super::codes::{AMBIGUOUS_COLUMN, UNKNOWN_COLUMN};
+use super::codes::UNKNOWN_COLUMN;
 use super::rel::{Column, Rel, Wanted};
 use super::rules::NILADIC;
 use super::tables::{Home, Table};
@@ -284,12 +284,11 @@ impl Binder<'_> {
             rels.clone().flat_map(|rel| &rel.open).filter(|open| open.admits(&name.text)).collect();
         sides.dedup_by(|one, other| one.objects == other.objects);
         if sides.len() > 1 {
-            sides.retain(|open| self.has_seen(open, name));
-            if sides.len() != 1 {
-                let message = format!("{} could be a column of several tables that have no DDL.", name.text);
-                self.report(AMBIGUOUS_COLUMN, span, message);
-                return Some(Value::default());
+            let seen: Vec<&Open> = sides.iter().copied().filter(|open| self.has_seen(open, name)).collect();
+            if seen.len() != 1 {
+                return Some(Value::of(&[self.out.one_of(&sides, &name.text, self.frame.code.place(span))]));
             }
+            sides = seen;
         }
         let Some(side) = sides.first() else { return rest(rels) };
         let mut value = Value::of(&side.sources(&name.text, self.out));

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use compact_str::format_compact;
 use lineal_model::{
-    Connection, Fragment, Key, Kind, ObjectName, Place, RowColumn, Rowset, Snippet, Source, Span, fold,
+    Connection, Fragment, Key, Kind, ObjectName, Place, RowColumn, Rowset, Snippet, Source, Span, Str, fold,
 };
 
 use super::rel::{Column, Rel};
@@ -14,9 +14,10 @@ use super::scope::Scope;
 use super::state::{ROOT, Slot, TABLES};
 use super::tables::Home;
 use super::value::{Effects, Value};
+use super::variables::placeholder_name;
 use super::{Binder, Frame};
 use crate::catalog::What;
-use crate::{Catalog, Embedded, Script, Table};
+use crate::{Catalog, Embedded, Outcome, Script, Table};
 
 impl<'a> Binder<'a> {
     pub(super) fn of_definition(catalog: &'a Catalog<'a>, index: usize, out: &'a mut Fragment) -> Self {
@@ -95,29 +96,36 @@ pub fn table(catalog: &Catalog, connection: &Connection, name: &ObjectName, plac
     Table { key, rows }
 }
 
-pub fn embedded(catalog: &Catalog, embedded: &Embedded, out: &mut Fragment) -> Vec<Rowset> {
-    let Embedded { code, connection, owner, parameters, positional, relations } = embedded;
+pub fn embedded(catalog: &Catalog, embedded: &Embedded, out: &mut Fragment) -> Outcome {
+    let Embedded { code, connection, owner, parameters, positional, relations, driver } = embedded;
     let script = Script::parse(code.clone(), connection.platform, catalog.directory().mappings());
     script.diagnostics().iter().for_each(|diagnostic| out.report(diagnostic.clone().about(*owner)));
-    let slot = |sources: &Vec<Source>| Rc::new(Slot::of(Value::of(sources), Rc::default()));
-    let positional = positional.iter().map(slot).collect();
-    let frame = Frame { exports: true, positional, ..Frame::new(code, connection, &script.steps, *owner) };
+    let frame = Frame { exports: true, ..Frame::new(code, connection, &script.steps, *owner) };
     let mut binder = Binder::new(catalog, frame, out);
-    binder.folding = true;
-    for (name, sources) in parameters {
-        binder.state.set((ROOT, format_compact!("@{}", fold(name.trim_start_matches(['@', ':'])))), slot(sources));
+    let effects = |rows: &Rowset| Rc::new(Effects { influences: rows.influences.clone(), reads: rows.reads.clone() });
+    (binder.folding, binder.guards) = (true, effects(driver));
+    let named = parameters
+        .iter()
+        .map(|(name, sources)| (format_compact!("@{}", fold(name.trim_start_matches(['@', ':']))), sources));
+    let numbered = positional.iter().enumerate().map(|(position, sources)| (placeholder_name(position), sources));
+    let variables: Vec<_> = named.chain(numbered).collect();
+    for (name, sources) in &variables {
+        binder.state.set((ROOT, name.clone()), Slot::of(Value::of(sources), Rc::default()));
     }
     for (name, rows) in relations {
-        let effects = Effects { influences: rows.influences.clone(), reads: rows.reads.clone() };
-        binder.state.set((TABLES, fold(name)), Slot::rows(rows.into(), Rc::new(effects), ROOT));
+        binder.state.set((TABLES, fold(name)), Slot::rows(rows.into(), effects(rows), ROOT));
     }
     binder.statements(&script.statements);
-    let mut rowsets: Vec<Rowset> =
+
+    let held = |(name, _): (Str, _)| binder.read_variable(&name).unwrap_or_default().elements().collect();
+    let mut named: Vec<Vec<Source>> = variables.into_iter().map(held).collect();
+    let positional = named.split_off(parameters.len());
+    let mut result_sets: Vec<Rowset> =
         readable(binder.frame.results).iter().map(|one| rowset(&one.rel, &one.effects)).collect();
-    // A column that a called routine returns is used here by the call.
-    let columns = rowsets.iter_mut().flat_map(|rows| &mut rows.columns);
+    // Where a called routine gives a column is no place in this SQL.
+    let columns = result_sets.iter_mut().flat_map(|rows| &mut rows.columns);
     columns.for_each(|column| column.place = column.place.filter(|&place| super::holds(code.whole(), place)));
-    rowsets
+    Outcome { result_sets, named, positional }
 }
 
 pub fn expression(

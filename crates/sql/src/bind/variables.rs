@@ -27,8 +27,14 @@ pub fn assignable(expr: &Expr) -> Option<Path> {
     match &expr.kind {
         ExprKind::Name(path) => Some(path.clone()),
         ExprKind::Variable(name) => Some(smallvec::smallvec![Name::bare(name)]),
+        ExprKind::Placeholder(position) => Some(smallvec::smallvec![Name::bare(&placeholder_name(*position as usize))]),
         _ => None,
     }
+}
+
+/// The variable that holds a `?` of embedded SQL.
+pub fn placeholder_name(position: usize) -> Str {
+    format_compact!("?{position}")
 }
 
 impl Binder<'_> {
@@ -88,6 +94,9 @@ impl Binder<'_> {
     pub(super) fn placeholder(&mut self, position: usize, scope: &Scope) -> Value {
         if let Some(slot) = self.frame.positional.get(position).cloned() {
             return self.read_slot(&slot);
+        }
+        if let Some(value) = self.read_variable(&placeholder_name(position)) {
+            return value;
         }
         let is_column = self.rules.numbered_columns;
         let column = scope.ranges.first().and_then(|range| range.rel.columns().get(position)).filter(|_| is_column);
@@ -178,6 +187,15 @@ impl Binder<'_> {
 
     /// Gives the columns of a row to as many variables, or the whole row to one record.
     pub(super) fn assign_row(&mut self, targets: &[Path], mut row: Rel, span: Span) {
+        if let [record] = targets
+            && record.iter().all(|name| name.text.is_empty())
+        {
+            // A loop with no record has the row's columns as variables.
+            return row
+                .columns()
+                .iter()
+                .for_each(|one| self.assign(std::slice::from_ref(one.name()), one.value.clone()));
+        }
         let [target] = targets else {
             let names: Vec<&Name> = targets.iter().filter_map(|target| target.last()).collect();
             let row = self.aligned(row, &names, span);
@@ -237,6 +255,7 @@ impl Binder<'_> {
         }
         match self.read_variable(&name.text) {
             Some(Value { fields: Some(rows), .. }) => Arc::unwrap_or_clone(rows),
+            Some(value) if !value.texts.known().is_empty() => self.prepared_rows(name),
             Some(value) => [Column::new(Name::default(), value, None)].into_iter().collect(),
             None => Rel::opaque(Value::default()),
         }

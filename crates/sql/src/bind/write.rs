@@ -5,7 +5,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use compact_str::format_compact;
-use lineal_model::{Evidence, Key, Kind, Name, Open, Source, Str, fold};
+use lineal_model::{Evidence, Key, Kind, Name, Open, Place, Source, Str, fold};
 use rustc_hash::FxBuildHasher;
 
 use super::Binder;
@@ -81,7 +81,7 @@ impl Binder<'_> {
                 None if super::text::has_gap(&column.name().text) => continue,
                 None if !table.rel.open.is_empty() => self.out.mention(key, Kind::Column, &column.name().text).key,
                 None if strict => {
-                    self.no_such_column(table, column);
+                    self.no_such_column(&table.name, column.name(), column.place);
                     continue;
                 }
                 None => continue,
@@ -101,9 +101,9 @@ impl Binder<'_> {
         effects.reads.into_iter().for_each(|read| self.out.feeds(read, key, *evidence));
     }
 
-    pub(super) fn no_such_column(&mut self, table: &Table, column: &Column) {
-        let message = format!("{} has no column {}.", table.name, column.name().text);
-        let mut diagnostic = UNKNOWN_COLUMN.at(column.place.unwrap_or(self.place(self.frame.statement.span)), message);
+    pub(super) fn no_such_column(&mut self, table: &str, column: &Name, place: Option<Place>) {
+        let message = format!("{table} has no column {}.", column.text);
+        let mut diagnostic = UNKNOWN_COLUMN.at(place.unwrap_or(self.place(self.frame.statement.span)), message);
         diagnostic.element = self.frame.subject;
         self.out.report(diagnostic);
     }
@@ -148,7 +148,7 @@ impl Binder<'_> {
                     let value = rows.value_mut(at);
                     *value = std::mem::take(value).typed(rel.columns()[position].value.data_type.as_deref());
                 }
-                None => self.no_such_column(table, column),
+                None => self.no_such_column(&table.name, column.name(), column.place),
             }
             positions.push(position);
         }

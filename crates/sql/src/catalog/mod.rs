@@ -65,11 +65,24 @@ pub struct Embedded {
     pub positional: Vec<Vec<Source>>,
     /// Rows that the SQL can read by a name such as `orders` or `work.orders`, in place of any table.
     pub relations: Vec<(Str, Rowset)>,
+    /// Rows that the SQL runs once for each of. What they read and what decides them goes to all that it writes.
+    pub driver: Rowset,
+}
+
+/// What embedded SQL leaves behind.
+#[derive(Clone, Debug)]
+pub struct Outcome {
+    pub result_sets: Vec<Rowset>,
+    /// What each of [`Embedded::parameters`] holds at the end, which an output argument may have changed.
+    pub named: Vec<Vec<Source>>,
+    /// The same for each `?`.
+    pub positional: Vec<Vec<Source>>,
 }
 
 impl Embedded {
     pub fn new(code: Snippet, connection: Connection, owner: Key) -> Self {
-        Self { code, connection, owner, parameters: Vec::new(), positional: Vec::new(), relations: Vec::new() }
+        let (parameters, positional, relations, driver) = Default::default();
+        Self { code, connection, owner, parameters, positional, relations, driver }
     }
 }
 
@@ -178,6 +191,11 @@ impl<'a> Catalog<'a> {
 
     /// Writes what the SQL writes, and returns its result sets in order.
     pub fn run(&self, embedded: &Embedded, out: &mut Fragment) -> Vec<Rowset> {
+        self.run_with_outputs(embedded, out).result_sets
+    }
+
+    /// Like [`Catalog::run`], for SQL that also gives values back through its parameters.
+    pub fn run_with_outputs(&self, embedded: &Embedded, out: &mut Fragment) -> Outcome {
         bind::embedded(self, embedded, out)
     }
 

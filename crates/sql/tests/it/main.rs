@@ -1,5 +1,9 @@
 //! Tests of the crate as readers use it.
 
 mod cases;
+mod embedded;
+mod engine;
+mod evidence;
+mod scale;
 mod support;
 mod syntax;

@@ -1,0 +1,87 @@
+//! Generated SQL of great size or depth is ordinary input.
+
+use lineal_model::Platform;
+
+use crate::support::bind;
+
+fn joined(count: usize, separator: &str, piece: impl Fn(usize) -> String) -> String {
+    (0..count).map(piece).collect::<Vec<_>>().join(separator)
+}
+
+#[test]
+fn an_expression_of_5000_terms() {
+    let (columns, sum) = (joined(5000, ", ", |n| format!("c{n} int")), joined(5000, " + ", |n| format!("c{n} * 2")));
+    let lineage = bind(
+        Platform::Postgres,
+        &format!("CREATE TABLE t ({columns}); CREATE VIEW v AS SELECT {sum} AS total FROM t;"),
+    );
+    assert_eq!(lineage.sources("v.total").len(), 5000);
+}
+
+#[test]
+fn a_union_of_1000_branches() {
+    for list in ["a", "*"] {
+        let branches = joined(1000, " UNION ALL ", |n| format!("SELECT {list} FROM t{n}"));
+        let lineage = bind(Platform::Postgres, &format!("CREATE VIEW v AS SELECT a FROM ({branches}) u;"));
+        assert_eq!(lineage.sources("v.a").len(), 1000);
+    }
+}
+
+#[test]
+fn a_chain_of_500_views_defined_from_the_top_down() {
+    let views = joined(500, "\n", |n| format!("CREATE VIEW v{n} AS SELECT * FROM v{};", n + 1));
+    let lineage = bind(Platform::Postgres, &format!("{views} CREATE TABLE v500 (a int, b text);"));
+    assert_eq!(lineage.sources("v0.b"), ["public.v1.b"]);
+    assert_eq!(lineage.graph.element(lineage.named("v0.b")).data_type.as_deref(), Some("text"));
+}
+
+#[test]
+fn chains_that_double_at_each_step_do_not_blow_up() {
+    let ctes = joined(200, ", ", |n| {
+        format!(
+            "c{} AS (SELECT x.a + y.a AS a, STRUCT(x.s AS l, y.s AS r) AS s FROM c{n} x JOIN c{n} y ON x.a = y.a)",
+            n + 1
+        )
+    });
+    let lineage = bind(
+        Platform::BigQuery,
+        &format!("CREATE VIEW d.v AS WITH c0 AS (SELECT a, s FROM d.t), {ctes} SELECT * FROM c200;"),
+    );
+    assert_eq!(
+        (lineage.sources("v.a"), lineage.sources("v.s")),
+        (vec!["d.t.a".to_string()], vec!["d.t.s".to_string()])
+    );
+
+    let doubling = "SET @s = @s + @s\n".repeat(100);
+    let lineage = bind(Platform::TSql, &format!("DECLARE @s varchar(max) = 'PRINT 1 '\n{doubling}EXEC (@s)"));
+    assert_eq!(lineage.codes(), ["dynamic-sql"]);
+}
+
+#[test]
+fn calls_that_double_at_each_step_stop_at_the_limit() {
+    let function = |n| {
+        format!(
+            "CREATE FUNCTION f{n} (@v int) RETURNS int AS BEGIN RETURN dbo.f{0}(@v) + dbo.f{0}(@v) END\nGO\n",
+            n + 1
+        )
+    };
+    let view = "CREATE VIEW v AS SELECT dbo.f0(a) AS b FROM t";
+    let lineage = bind(Platform::TSql, &(joined(16, "", function) + view));
+    assert_eq!(lineage.sources("v.b"), ["dbo.t.a"]);
+    assert!(lineage.codes().iter().all(|&code| code == "call-limit") && !lineage.codes().is_empty());
+}
+
+#[test]
+fn dynamic_sql_that_runs_itself_stops_at_the_limit() {
+    let lineage = bind(Platform::TSql, "DECLARE @s varchar(99) = 'INSERT t (a) SELECT b FROM s EXEC (@s)' EXEC (@s)");
+    assert_eq!((lineage.sources("t.a"), lineage.codes()), (vec!["dbo.s.b".to_string()], vec!["call-limit"]));
+}
+
+#[test]
+fn nested_loops_do_not_multiply() {
+    let open = joined(24, "", |n| {
+        format!("SET @v{n} = 0 WHILE 1 = 1 BEGIN INSERT t (a) VALUES (@v{n}) SELECT @v{n} = c{n} FROM s\n")
+    });
+    let lineage = bind(Platform::TSql, &(open + &"END ".repeat(24)));
+    assert_eq!(lineage.sources("t.a").len(), 24);
+}
