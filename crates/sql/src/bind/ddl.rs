@@ -362,7 +362,7 @@ impl Binder<'_> {
 
     /// The rows of one table become those of another. If this run wrote them, they keep the sources that they had.
     fn move_rows(&mut self, from: &Table, writes: Vec<super::write::Written>, to: &Table) {
-        self.effects.clone_from(&self.guards);
+        self.effects = Default::default();
         self.read(from);
         let mut rows = match writes.is_empty() {
             true => self.matched_by_name(&to.rel, Rel::clone(&from.rel)),

@@ -17,6 +17,9 @@ use super::{Binder, Frame};
 use crate::script::{Script, runs_text, string_code};
 use crate::syntax::{Argument, Execute, Expr, ExprKind};
 
+/// Running this many bytes costs as much fuel as one statement.
+const BYTES_PER_FUEL: usize = 16;
+
 /// An argument of dynamic SQL, with the name that the SQL knows it by.
 type Binding<'g, 'e> = (Option<Str>, &'g Given<'e>);
 
@@ -95,7 +98,14 @@ impl Binder<'_> {
         let (statement, mut results) = (self.frame.statement.span, Vec::new());
         self.alternatives(texts.len(), |binder, position| {
             if binder.may_enter(statement) {
-                let script = binder.parsed(texts[position], expr, &connection);
+                let key = (binder.place(expr.span), texts[position].clone());
+                let script = binder
+                    .parsed
+                    .get(&key)
+                    .cloned()
+                    .unwrap_or_else(|| Rc::new(binder.parse(&key.1, expr, &connection)));
+                binder.fuel = binder.fuel.saturating_sub(key.1.len() / BYTES_PER_FUEL);
+                binder.parsed.insert(key, script.clone());
                 let inferred = binder.frame.inferred || has_gap(texts[position]);
                 let frame = Frame { particular, inferred, ..binder.dynamic_frame(&script, &connection) };
                 let outer = std::mem::replace(&mut binder.frame.results, std::mem::take(&mut results));
@@ -113,7 +123,7 @@ impl Binder<'_> {
     }
 
     /// A gap may be a whole clause, so the text is tried without the last one, and without any, if it must be.
-    fn parsed(&mut self, text: &str, expr: &Expr, connection: &Connection) -> Script {
+    fn parse(&mut self, text: &str, expr: &Expr, connection: &Connection) -> Script {
         let mappings = self.catalog.directory().mappings();
         let parse = |text: &str| {
             let code = match &expr.kind {

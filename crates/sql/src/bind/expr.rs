@@ -32,6 +32,7 @@ impl Binder<'_> {
 
     fn compound(&mut self, expr: &Expr, scope: &Scope) -> Value {
         match &expr.kind {
+            ExprKind::Star(_) if self.is_columns(expr) => self.current_column(expr, scope),
             ExprKind::Star(star) => {
                 let mut row = Rel::default();
                 self.star(star, scope, &mut row);
@@ -226,9 +227,7 @@ impl Binder<'_> {
                 }
             }
             (_, [which]) if name == "columns" && self.rules.generators => {
-                let current = scope.range(&[Name::bare(name)]).and_then(|range| range.rel.rest.clone());
-                return current
-                    .unwrap_or_else(|| Value::record(Arc::new(self.picked_columns(&which.value, scope))).part(None));
+                return self.current_column(&which.value, scope);
             }
             (_, [of, field]) if functions::picks_field(name) => {
                 if let Some(field) = text(field) {

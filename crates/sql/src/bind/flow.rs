@@ -1,6 +1,5 @@
 //! Statements in order: blocks, branches and loops.
 
-use std::rc::Rc;
 use std::sync::Arc;
 
 use lineal_model::{Connection, Name, Role};
@@ -16,9 +15,8 @@ use crate::script::{assigns, first_select};
 use crate::syntax::{Body, Destination, Expr, ExprKind, Query, Rows, Statement, StatementKind};
 
 /// A loop is run again until it is stable, at most this many times.
-const MAX_PASSES: usize = 12;
-/// A loop is run once only when this many around it are on a repeat, which keeps nested loops from multiplying.
-const MAX_REPEATS: usize = 2;
+const MAX_PASSES: usize = 6;
+
 
 /// Applies `USE`.
 pub fn switch(connection: &mut Connection, database: Option<&Name>, schema: Option<&Name>) {
@@ -161,11 +159,16 @@ impl Binder<'_> {
 
     /// Adds a condition, and all that the current statement has found, to what decides whether later code runs.
     pub(super) fn guard(&mut self, condition: Option<&Expr>) -> Value {
-        let value = self.all(condition, Role::Condition, &Scope::default());
+        let mut value = self.all(condition, Role::Condition, &Scope::default());
+        // A procedure's switches would decide nearly all that it does. Where a caller sets one from data, the call shows it.
+        value.sources.retain(|source| !self.parameters.contains(&source.key));
+        if value.elements().next().is_none() {
+            value.sources.clear();
+        }
         condition.into_iter().for_each(|condition| self.influence(&value, Role::Filter, condition.span));
-        self.effects.tidy();
-        self.guards =
-            Rc::new(Effects { influences: self.effects.influences.clone(), reads: self.guards.reads.clone() });
+        let mut influences = std::mem::take(&mut self.effects.influences);
+        influences.retain(|one| !self.parameters.contains(&one.key));
+        Effects::include(&mut self.guards, &Effects { influences, reads: Vec::new() });
         value
     }
 
@@ -254,9 +257,9 @@ impl Binder<'_> {
 
     /// Runs a loop's body until no value can get any further by going round again.
     fn repeat(&mut self, mut body: impl FnMut(&mut Self)) {
-        let outer = self.repeats;
-        for pass in 0..if outer < MAX_REPEATS { MAX_PASSES } else { 1 } {
-            self.repeats = outer + usize::from(pass > 0);
+        let outer = self.repeating;
+// Inside a loop that is itself on a repeat, one pass keeps nested loops from multiplying.
+for pass in 0..if outer { 1 } else { MAX_PASSES } { self.repeating = outer || pass > 0;
             let grew = self.alternatives(2, |binder, position| {
                 if position == 0 {
                     body(binder);
@@ -267,6 +270,6 @@ impl Binder<'_> {
                 break;
             }
         }
-        self.repeats = outer;
+        self.repeating = outer;
     }
 }

@@ -47,8 +47,10 @@ use value::{Effects, Sources, Value};
 
 /// Calls and dynamic SQL are followed this deep.
 const MAX_DEPTH: usize = 32;
-/// One statement may run this many others through its calls and its dynamic SQL.
-const FUEL: usize = 20_000;
+/// How many statements can be run through calls and dynamic SQL at a stretch. Each statement of the code that is being
+/// bound gives `REFILL` back, so the whole takes time in step with its length.
+const FUEL: usize = 30_000;
+const REFILL: usize = 200;
 
 /// Binds one definition, one script or one piece of embedded SQL.
 struct Binder<'a> {
@@ -65,8 +67,8 @@ struct Binder<'a> {
     effects: Effects,
     /// The conditions of the branches and loops around the current statement.
     guards: Rc<Effects>,
-    /// How many of the loops around the current statement are on a repeat.
-    repeats: usize,
+    /// Whether a loop around the current statement is past its first pass.
+repeating: bool,
     ctes: Vec<query::Cte>,
     state: State,
     cursors: FxHashMap<SlotKey, Rc<variables::Cursor>>,
@@ -80,6 +82,8 @@ struct Binder<'a> {
     behind: FxHashMap<Key, Sources>,
     /// The columns that tables with no DDL are known to have.
     seen: FxHashSet<Key>,
+    /// The parameters of the procedure that is being bound on its own.
+    parameters: FxHashSet<Key>,
     /// Stored tables whose columns, at this point of the code, may not be those of the catalog.
     reshaped: FxHashMap<Key, Arc<Rel>>,
     /// What has been written to each stored table, which a rename takes along.
@@ -88,6 +92,9 @@ struct Binder<'a> {
     folding: bool,
     /// The value of each gap in a folded string.
     gaps: Vec<Value>,
+    gap_numbers: FxHashMap<Sources, usize>,
+    /// Dynamic SQL that has been parsed, by its place and its text.
+    parsed: FxHashMap<(Place, String), Rc<crate::Script>>,
     /// Set when only the columns of a definition are wanted.
     shaping: Option<tables::Shaping>,
 }
@@ -189,7 +196,7 @@ impl<'a> Binder<'a> {
             running: Vec::new(),
             effects: Effects::default(),
             guards: Rc::default(),
-            repeats: 0,
+            repeating: false,
             ctes: Vec::new(),
             state: State::default(),
             cursors: FxHashMap::default(),
@@ -198,10 +205,13 @@ impl<'a> Binder<'a> {
             sites: FxHashMap::default(),
             behind: FxHashMap::default(),
             seen: FxHashSet::default(),
+            parameters: FxHashSet::default(),
             reshaped: FxHashMap::default(),
             written: FxHashMap::default(),
             folding: false,
             gaps: Vec::new(),
+            gap_numbers: FxHashMap::default(),
+            parsed: FxHashMap::default(),
             shaping: None,
         }
     }
@@ -255,6 +265,14 @@ impl<'a> Binder<'a> {
         Rc::new(effects)
     }
 
+    /// The same, with what decides whether the statement runs.
+    fn guarded_effects(&self) -> Effects {
+        let mut effects = self.effects.clone();
+        effects.add(&self.guards);
+        effects.tidy();
+        effects
+    }
+
     /// Does some work in another frame, which is then handed back.
     fn within<T>(&mut self, frame: Frame, work: impl FnOnce(&mut Self) -> T) -> (T, Frame) {
         let rules = std::mem::replace(&mut self.rules, Rules::of(frame.connection.platform));
@@ -275,8 +293,11 @@ impl<'a> Binder<'a> {
         let timed = self.depth == 0 && tracing::enabled!(target: "lineal::statement", tracing::Level::DEBUG);
         let started = timed.then(std::time::Instant::now);
         self.frame.statement = Current { span, ..Current::default() };
-        self.effects.clone_from(&self.guards);
-        self.fuel = if self.depth == 0 { FUEL } else { self.fuel.saturating_sub(1) };
+        self.effects = Effects::default();
+        match (self.depth, self.repeating) { (0, false) => self.fuel = FUEL.min(self.fuel + REFILL),
+            (0, true) => {}
+            _ => self.fuel = self.fuel.saturating_sub(1),
+        }
         let (folding, guards) = (self.folding, self.guards.clone());
         if catch_unwind(AssertUnwindSafe(|| deeper(|| work(self)))).is_err() {
             (self.folding, self.guards) = (folding, guards);
@@ -295,10 +316,12 @@ impl<'a> Binder<'a> {
 
     /// Whether one more call or dynamic statement may be followed. If not, that is reported.
     fn may_enter(&mut self, span: Span) -> bool {
-        let allowed = self.depth < MAX_DEPTH && self.fuel > 0;
-        if !allowed {
-            let message =
-                format!("Calls are followed {MAX_DEPTH} deep and for {FUEL} statements, and this is past that.");
+        // A loop's first pass has followed the call already, and later passes must leave fuel for other first ones.
+        let allowed = self.depth < MAX_DEPTH && self.fuel > if self.repeating { FUEL * 3 / 4 } else { 0 };
+        if !allowed && !self.repeating {
+            let message = format!(
+                "Calls and dynamic SQL are followed {MAX_DEPTH} deep and for {FUEL} statements, and this is past that."
+            );
             self.report(codes::CALL_LIMIT, span, message);
         }
         allowed

@@ -508,6 +508,7 @@ impl<'a> Binder<'a> {
             let mut slot = self.declared(parameter.data_type.as_ref(), parameter.table_type.as_ref());
             slot.value = slot.value.with(&Value::member(member).sources);
             slot.value.texts = Default::default();
+            self.parameters.extend((routine.kind != RoutineKind::Function).then_some(member));
             let slot = Rc::new(slot);
             self.state.set((self.frame.scopes[0], fold(&parameter.name.name.text)), slot.clone());
             self.frame.positional.push(slot);
@@ -565,7 +566,7 @@ impl<'a> Binder<'a> {
             let name = if origin == Origin::Returned { "Return value" } else { "Result set" };
             self.keep(Part { kind: Kind::ResultSet, name, inherited: false }, &mut rel);
         }
-        let effects = self.snapshot();
+        let effects = Rc::new(self.guarded_effects());
         self.add_result(ResultSet { rel, effects, origin });
     }
 
@@ -581,9 +582,7 @@ impl<'a> Binder<'a> {
         match self.frame.results.iter_mut().rev().take(if in_branch { 8 } else { 0 }).find(is_like) {
             Some(other) => {
                 other.rel.merge_by_name(&result.rel);
-                let effects = Rc::make_mut(&mut other.effects);
-                effects.add(&result.effects);
-                effects.tidy();
+                Effects::include(&mut other.effects, &result.effects);
             }
             None => self.frame.results.push(result),
         }

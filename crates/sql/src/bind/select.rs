@@ -115,12 +115,13 @@ impl Binder<'_> {
         let mut picker = None;
         each_part(expr, &mut |part| match &part.kind {
             ExprKind::Call(call) if matches!(&call.name[..], [name] if same_name(&name.text, "columns")) => {
-                picker = call.arguments.first()
+                picker = call.arguments.first().map(|first| &first.value)
             }
+            ExprKind::Star(_) if self.is_columns(part) => picker = Some(part),
             _ => {}
         });
         if let Some(which) = picker {
-            for column in self.picked_columns(&which.value, scope).columns() {
+            for column in self.picked_columns(which, scope).columns() {
                 let mut current = Rel::default();
                 current.rest = Some(column.value.clone());
                 let inner = Scope {
@@ -158,6 +159,18 @@ impl Binder<'_> {
             .iter()
             .for_each(|column| scope.selected.push(Column::new(column.name().clone(), column.value.clone(), place)));
         true
+    }
+
+    /// Whether a star was written as `COLUMNS(*)`.
+    pub(super) fn is_columns(&self, star: &Expr) -> bool {
+        let text = self.frame.code.text().get(star.span.range()).and_then(|text| text.get(..7));
+        self.rules.generators && text.is_some_and(|text| text.eq_ignore_ascii_case("columns"))
+    }
+
+    /// What `COLUMNS(…)` stands for: in a select list each column in turn, and elsewhere all at once.
+    pub(super) fn current_column(&mut self, which: &Expr, scope: &Scope) -> Value {
+        let current = scope.range(&[Name::bare("columns")]).and_then(|range| range.rel.rest.clone());
+        current.unwrap_or_else(|| Value::record(Arc::new(self.picked_columns(which, scope))).part(None))
     }
 
     /// The columns that DuckDB's `COLUMNS(…)` picks by a star, a regular expression or a list of names.

@@ -56,14 +56,12 @@ impl Slot {
         self.value.tidy();
         self.born = self.born.min(other.born);
         if !Rc::ptr_eq(&self.effects, &other.effects) {
-            let effects = Rc::make_mut(&mut self.effects);
-            effects.add(&other.effects);
-            effects.tidy();
+            Effects::include(&mut self.effects, &other.effects);
         }
     }
 
     fn size(&self) -> usize {
-        self.value.size() + self.effects.size() + self.value.texts.known().len().min(1)
+        self.value.size() + self.effects.size().min(1) + self.value.texts.known().len().min(1)
     }
 }
 

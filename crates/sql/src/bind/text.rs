@@ -15,7 +15,11 @@ pub const GAP: &str = "lineal_gap_";
 const ANY_GAP: &str = "lineal_gap_0_";
 /// Of more texts than this for one value, the longest are kept.
 const MAX_TEXTS: usize = 16;
+/// The longest is kept up to this length, and the others while all together are under `SHARED_BYTES`.
 const MAX_BYTES: usize = 1 << 20;
+const SHARED_BYTES: usize = 16 << 10;
+/// Joining this many bytes costs as much fuel as one statement.
+const BYTES_PER_FUEL: usize = 4 << 10;
 
 /// The strings that a value can be.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -37,8 +41,9 @@ impl Texts {
         texts.truncate(MAX_TEXTS);
         let mut bytes = 0;
         texts.retain(|text| {
+            let room = if bytes == 0 { MAX_BYTES } else { SHARED_BYTES };
             bytes += text.len();
-            bytes <= MAX_BYTES
+            bytes <= room
         });
         if texts.is_empty() { Self::Unknown } else { Self::Known(Arc::new(texts)) }
     }
@@ -54,7 +59,9 @@ impl Texts {
         match (&*self, other) {
             (_, Self::Null) | (Self::Unknown, Self::Unknown) => {}
             (Self::Null, _) => *self = other.clone(),
-            (Self::Known(own), Self::Known(their)) if own == their => {}
+            (Self::Known(own), Self::Known(their))
+                if Arc::ptr_eq(own, their) || their.iter().all(|text| adds_nothing(own, text)) => {}
+            (Self::Known(own), Self::Unknown) if adds_nothing(own, ANY_GAP) => {}
             (Self::Known(own), Self::Known(their)) => *self = Self::of([&own[..], their].concat()),
             (Self::Known(known), Self::Unknown) | (Self::Unknown, Self::Known(known)) => {
                 *self = Self::of([&known[..], &[ANY_GAP.into()]].concat());
@@ -68,6 +75,11 @@ impl Texts {
             other => other.clone(),
         }
     }
+}
+
+/// Whether a text is among these, or is too short to take the place of any.
+fn adds_nothing(texts: &[String], text: &str) -> bool {
+    texts.get(MAX_TEXTS - 1).is_some_and(|shortest| shortest.len() >= text.len()) || texts.iter().any(|own| own == text)
 }
 
 pub fn has_gap(text: &str) -> bool {
@@ -100,8 +112,17 @@ impl Binder<'_> {
             Texts::Known(texts) => texts.clone(),
             Texts::Null => Arc::new(vec![String::new()]),
             Texts::Unknown => {
-                self.gaps.push(Value::of(&value.sources));
-                Arc::new(vec![format!("{GAP}{}_", self.gaps.len())])
+                // Equal values share a gap, so that a loop builds the same text on each pass.
+                let next = self.gaps.len() + 1;
+                let number = if value.sources.is_empty() {
+                    0
+                } else {
+                    *self.gap_numbers.entry(value.sources.clone()).or_insert(next)
+                };
+                if number == next {
+                    self.gaps.push(Value::of(&value.sources));
+                }
+                Arc::new(vec![format!("{GAP}{number}_")])
             }
         }
     }
@@ -122,6 +143,7 @@ impl Binder<'_> {
             }
             texts.retain(|text| text.len() <= MAX_BYTES);
         }
+        self.fuel = self.fuel.saturating_sub(texts.iter().map(String::len).sum::<usize>() / BYTES_PER_FUEL);
         Texts::of(texts)
     }
 

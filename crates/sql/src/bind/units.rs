@@ -102,7 +102,11 @@ pub fn embedded(catalog: &Catalog, embedded: &Embedded, out: &mut Fragment) -> O
     script.diagnostics().iter().for_each(|diagnostic| out.report(diagnostic.clone().about(*owner)));
     let frame = Frame { exports: true, ..Frame::new(code, connection, &script.steps, *owner) };
     let mut binder = Binder::new(catalog, frame, out);
-    let effects = |rows: &Rowset| Rc::new(Effects { influences: rows.influences.clone(), reads: rows.reads.clone() });
+    let effects = |rows: &Rowset| {
+        let mut effects = Effects { influences: rows.influences.clone(), reads: rows.reads.clone() };
+        effects.tidy();
+        Rc::new(effects)
+    };
     (binder.folding, binder.guards) = (true, effects(driver));
     let named = parameters
         .iter()

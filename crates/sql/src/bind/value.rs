@@ -1,5 +1,6 @@
 //! What is known of a value, and of what decides the rows.
 
+use std::rc::Rc;
 use std::sync::Arc;
 
 use lineal_model::{DataType, Influence, Key, Role, Source, Str};
@@ -164,11 +165,26 @@ impl Effects {
         self.reads.extend_from_slice(&other.reads);
     }
 
+    /// Adds effects to tidy ones, which stay shared if they gain nothing.
+    pub fn include(own: &mut Rc<Effects>, other: &Effects) {
+        let has = |one: &Influence| {
+            own.influences
+                .binary_search_by_key(&one.key, |own| own.key)
+                .is_ok_and(|at| one.inferred || !own.influences[at].inferred)
+        };
+        if !other.influences.iter().all(has) || !other.reads.iter().all(|read| own.reads.binary_search(read).is_ok()) {
+            let own = Rc::make_mut(own);
+            own.add(other);
+            own.tidy();
+        }
+    }
+
     /// Leaves each member once, as the graph does.
     pub fn tidy(&mut self) {
-        self.influences.sort_unstable_by_key(|one| (one.key, one.inferred, one.role, one.place));
+        // It is made of a few sorted runs, which the stable sort merges in linear time.
+        self.influences.sort_by_key(|one| (one.key, one.inferred, one.role, one.place));
         self.influences.dedup_by_key(|one| one.key);
-        self.reads.sort_unstable();
+        self.reads.sort();
         self.reads.dedup();
     }
 

@@ -12,7 +12,7 @@ use super::rel::{Column, Rel};
 use super::scope::Scope;
 use super::state::{SESSION, Slot, SlotKey};
 use super::tables::blank;
-use super::value::{CALLER, Value};
+use super::value::{CALLER, Effects, Value};
 use super::write::Mode;
 use crate::syntax::{Argument, Expr, ExprKind, Ident, ObjectRef, Parameter, Path, Rows};
 
@@ -169,8 +169,7 @@ impl Binder<'_> {
         slot.value = match fields {
             [] => value.typed(slot.declared.as_deref()),
             fields => {
-                Rc::make_mut(&mut effects).add(&slot.effects);
-                Rc::make_mut(&mut effects).tidy();
+                Effects::include(&mut effects, &slot.effects);
                 with_field(slot.value, fields, value)
             }
         };

@@ -55,7 +55,7 @@ impl Binder<'_> {
         match &table.home {
             Home::Stored { key, inferred, .. } => {
                 let evidence = self.evidence().guessed(*inferred);
-                let written = Written { rows, effects: self.effects.clone(), evidence };
+                let written = Written { rows, effects: self.guarded_effects(), evidence };
                 self.store(*key, table, &written, true);
                 if self.catalog.renames {
                     self.written.entry(*key).or_default().push(written);
@@ -93,12 +93,10 @@ impl Binder<'_> {
             let inferred = open.inferred || rows.open.len() > 1;
             self.out.pass_through(Open { except: except.cloned().collect(), inferred, ..open.clone() }, key, *evidence);
         }
-        let mut effects = effects.clone();
-        effects.tidy();
-        for one in effects.influences {
+        for one in &effects.influences {
             self.out.influences(one.key, one.role, key, evidence.at(one.place).guessed(one.inferred));
         }
-        effects.reads.into_iter().for_each(|read| self.out.feeds(read, key, *evidence));
+        effects.reads.iter().for_each(|&read| self.out.feeds(read, key, *evidence));
     }
 
     pub(super) fn no_such_column(&mut self, table: &str, column: &Name, place: Option<Place>) {
@@ -172,9 +170,7 @@ impl Binder<'_> {
                 *rel.value_mut(position) = value;
             }
         }
-        let effects = Rc::make_mut(&mut slot.effects);
-        effects.add(&self.effects);
-        effects.tidy();
+        Effects::include(&mut slot.effects, &self.guarded_effects());
         (slot.value.fields, slot.is_table) = (Some(Arc::new(rel)), true);
         self.state.set(key.clone(), slot);
     }

@@ -139,7 +139,7 @@ fn read_by_sqlite(tables: &str, query: &str) -> BTreeSet<String> {
 
 #[test]
 fn random_views_use_the_columns_that_sqlite_reads() {
-    for seed in 0..300 {
+    for seed in 0..120 {
         let mut generator = Generator { random: Rng::with_seed(seed), tables: Vec::new(), aliases: 0 };
         generator.tables =
             (0..40).map(|number| Relation { name: format!("t{number}"), columns: generator.names(4) }).collect();

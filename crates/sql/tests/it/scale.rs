@@ -58,15 +58,11 @@ fn chains_that_double_at_each_step_do_not_blow_up() {
 }
 
 #[test]
-fn calls_that_double_at_each_step_stop_at_the_limit() {
-    let function = |n| {
-        format!(
-            "CREATE FUNCTION f{n} (@v int) RETURNS int AS BEGIN RETURN dbo.f{0}(@v) + dbo.f{0}(@v) END\nGO\n",
-            n + 1
-        )
-    };
+fn calls_that_multiply_at_each_step_stop_at_the_limit() {
+    let calls = |n: usize| joined(if n < 2 { 130 } else { 1 }, " + ", |_| format!("dbo.f{}(@v)", n + 1));
+let function = |n| format!("CREATE FUNCTION f{n} (@v int) RETURNS int AS BEGIN RETURN {} END\nGO\n", calls(n));
     let view = "CREATE VIEW v AS SELECT dbo.f0(a) AS b FROM t";
-    let lineage = bind(Platform::TSql, &(joined(16, "", function) + view));
+    let lineage = bind(Platform::TSql, &(joined(3, "", function) + view));
     assert_eq!(lineage.sources("v.b"), ["dbo.t.a"]);
     assert!(lineage.codes().iter().all(|&code| code == "call-limit") && !lineage.codes().is_empty());
 }
