@@ -182,6 +182,11 @@ impl Binder<'_> {
 
     pub(super) fn create_table(&mut self, create: &CreateTable) {
         if create.is_type {
+            let layout = match &create.like {
+                Some(element) => self.declared(None, Some(element)).layout,
+                None => Some(Arc::new(self.listed_columns(&create.columns, None))),
+            };
+            self.layouts.insert(lineal_model::fold(&create.name.name.name.text), layout);
             return;
         }
         let Some(name) = self.spelt(&create.name) else { return };

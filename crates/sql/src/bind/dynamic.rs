@@ -7,7 +7,8 @@ use lineal_model::{Connection, Name, ObjectName, Snippet, Str, fold};
 
 use super::codes::DYNAMIC_SQL;
 use super::rel::Rel;
-use super::routine::{Given, ResultSet};
+use super::results::ResultSet;
+use super::routine::Given;
 use super::scope::Scope;
 use super::state::Slot;
 use super::text::{gaps, has_gap};

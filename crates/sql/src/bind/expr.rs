@@ -226,6 +226,9 @@ impl Binder<'_> {
                     return object;
                 }
             }
+            (_, [variable]) if name == "getvariable" => {
+                return text(variable).map(|variable| self.signed_variable(&variable.text)).unwrap_or_default();
+            }
             (_, [which]) if name == "columns" && self.rules.generators => {
                 return self.current_column(&which.value, scope);
             }

@@ -6,7 +6,7 @@ use lineal_model::{Connection, Name, Role};
 
 use super::Binder;
 use super::rel::Rel;
-use super::routine::Origin;
+use super::results::Origin;
 use super::scope::Scope;
 use super::state::Slot;
 use super::value::{Effects, Value};
@@ -16,7 +16,6 @@ use crate::syntax::{Body, Destination, Expr, ExprKind, Query, Rows, Statement, S
 
 /// A loop is run again until it is stable, at most this many times.
 const MAX_PASSES: usize = 6;
-
 
 /// Applies `USE`.
 pub fn switch(connection: &mut Connection, database: Option<&Name>, schema: Option<&Name>) {
@@ -258,8 +257,9 @@ impl Binder<'_> {
     /// Runs a loop's body until no value can get any further by going round again.
     fn repeat(&mut self, mut body: impl FnMut(&mut Self)) {
         let outer = self.repeating;
-// Inside a loop that is itself on a repeat, one pass keeps nested loops from multiplying.
-for pass in 0..if outer { 1 } else { MAX_PASSES } { self.repeating = outer || pass > 0;
+        // Inside a loop that is itself on a repeat, one pass keeps nested loops from multiplying.
+        for pass in 0..if outer { 1 } else { MAX_PASSES } {
+            self.repeating = outer || pass > 0;
             let grew = self.alternatives(2, |binder, position| {
                 if position == 0 {
                     body(binder);

@@ -208,6 +208,11 @@ impl Binder<'_> {
         if let Some(Expr { kind: ExprKind::Text(path), .. }) = first.filter(|_| functions::reads_file(&name)) {
             return self.file(path, columns, span);
         }
+        if name == "result_scan" {
+            let latest = first.is_some_and(|id| matches!(&id.kind, ExprKind::Call(id) if id.arguments.is_empty()));
+            let last = self.frame.results.last().filter(|_| latest).cloned();
+            return self.read_results(last.into_iter().collect(), None);
+        }
         let mut values = self.arguments(&name, &call.arguments, scope);
         values.extend(self.receiver(receiver, &name, span, scope));
         let all = combined(&values, Role::Transformation);

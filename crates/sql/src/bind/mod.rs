@@ -3,6 +3,7 @@
 //! It runs code abstractly. A [`value::Value`] is known by the members that it comes from, variables and temporary
 //! tables hold such values in statement order, and a call runs the routine's body with the caller's arguments.
 
+mod calls;
 mod codes;
 mod ddl;
 mod dml;
@@ -13,6 +14,7 @@ mod from;
 mod functions;
 mod query;
 mod rel;
+mod results;
 mod routine;
 mod rules;
 mod scope;
@@ -20,6 +22,7 @@ mod select;
 mod star;
 mod state;
 mod tables;
+mod targets;
 mod text;
 mod types;
 mod units;
@@ -68,10 +71,12 @@ struct Binder<'a> {
     /// The conditions of the branches and loops around the current statement.
     guards: Rc<Effects>,
     /// Whether a loop around the current statement is past its first pass.
-repeating: bool,
+    repeating: bool,
     ctes: Vec<query::Cte>,
     state: State,
     cursors: FxHashMap<SlotKey, Rc<variables::Cursor>>,
+    /// The fields of the record types that the code has declared, by folded name.
+    layouts: FxHashMap<lineal_model::Str, Option<Arc<Rel>>>,
     /// Routines that only the code around them can call.
     locals: FxHashMap<SlotKey, Rc<routine::Local>>,
     /// The scope of each package whose variables have been declared.
@@ -126,7 +131,7 @@ struct Frame {
     inferred: bool,
     /// Whether its result sets go straight to a reader, and so need no elements.
     exports: bool,
-    results: Vec<routine::ResultSet>,
+    results: Vec<results::ResultSet>,
     /// How many branches are around the current statement.
     branches: usize,
     /// The conditions of those branches, which choose the value that a `RETURN` in them gives.
@@ -200,6 +205,7 @@ impl<'a> Binder<'a> {
             ctes: Vec::new(),
             state: State::default(),
             cursors: FxHashMap::default(),
+            layouts: FxHashMap::default(),
             locals: FxHashMap::default(),
             packages: FxHashMap::default(),
             sites: FxHashMap::default(),
@@ -294,7 +300,8 @@ impl<'a> Binder<'a> {
         let started = timed.then(std::time::Instant::now);
         self.frame.statement = Current { span, ..Current::default() };
         self.effects = Effects::default();
-        match (self.depth, self.repeating) { (0, false) => self.fuel = FUEL.min(self.fuel + REFILL),
+        match (self.depth, self.repeating) {
+            (0, false) => self.fuel = FUEL.min(self.fuel + REFILL),
             (0, true) => {}
             _ => self.fuel = self.fuel.saturating_sub(1),
         }

@@ -1,39 +1,44 @@
-//! Routines: their calls, their parameters and their result sets.
+//! Runs a routine's body: on its own, or for one call with that call's arguments.
 
 use std::hash::BuildHasher;
 use std::rc::Rc;
 use std::sync::Arc;
 
 use compact_str::format_compact;
-use lineal_model::{
-    Connection, EdgeType, Key, Kind, Name, ObjectName, Open, Resolved, Role, Snippet, Span, Str, fold, same_name,
-};
+use lineal_model::{Connection, Key, Kind, Name, ObjectName, Snippet, Span, Str, fold, same_name};
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
-use super::expr::{combined, single};
+use super::calls::Callee;
 use super::flow::returns;
-use super::rel::{Column, Rel};
+use super::rel::Rel;
+use super::results::{Origin, ResultSet};
 use super::scope::Scope;
 use super::state::{SESSION, Slot, TABLES};
 use super::tables::{Table, blank};
-use super::value::{Effects, Value};
+use super::value::Value;
 use super::variables::assignable;
-use super::write::Part;
-use super::{Binder, Frame, Site, functions};
+use super::{Binder, Frame, Site};
 use crate::catalog::{Package, What};
 use crate::script::Steps;
-use crate::syntax::{Argument, Call, Expr, ObjectRef, Parameter, Routine, RoutineKind, Statement, StatementKind};
+use crate::syntax::{Argument, Parameter, Routine, RoutineKind, Statement, StatementKind};
 
 /// The routine that a frame runs.
 pub struct Context {
     pub name: Str,
     pub package: Option<ObjectName>,
     pub span: Span,
-    kind: RoutineKind,
-    returns: Option<Str>,
+    pub kind: RoutineKind,
+    pub returns: Option<Str>,
     /// The variables that make up a row of its result.
-    outputs: Vec<Name>,
+    pub outputs: Vec<Name>,
+}
+
+impl Context {
+    /// Whether it is a PostgreSQL function that returns `trigger`.
+    pub fn is_for_triggers(&self) -> bool {
+        self.returns.as_ref().is_some_and(|returns| same_name(returns, "trigger"))
+    }
 }
 
 /// The table that a trigger is on.
@@ -44,7 +49,7 @@ pub struct Fired {
 
 /// A temporary function, or a routine that is declared inside other code.
 pub struct Local {
-    routine: Routine,
+    pub routine: Routine,
     code: Snippet,
     connection: Connection,
     steps: Arc<Steps>,
@@ -52,33 +57,10 @@ pub struct Local {
     scopes: SmallVec<[u32; 4]>,
 }
 
-/// How rows leave a routine.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Origin {
-    Selected,
-    Yielded,
-    Returned,
-    /// Whatever a procedure that nobody defined may return.
-    Unknown,
-}
-
-#[derive(Clone)]
-pub struct ResultSet {
-    pub rel: Rel,
-    pub effects: Rc<Effects>,
-    pub origin: Origin,
-}
-
 /// An argument that has been bound in the caller's code.
 pub struct Given<'e> {
     pub argument: &'e Argument,
     pub slot: Rc<Slot>,
-}
-
-enum Callee {
-    Defined(Key, usize),
-    Local(Rc<Local>),
-    External(Key),
 }
 
 fn unsigned(name: &str) -> &str {
@@ -90,15 +72,6 @@ fn argument_for<'g, 'e>(parameter: &Parameter, position: usize, given: &'g [Give
     let is_named = |name: &Name| same_name(unsigned(&name.text), unsigned(&parameter.name.name.text));
     let named = given.iter().find(|given| given.argument.name.as_ref().is_some_and(is_named));
     named.or(given.get(position).filter(|given| given.argument.name.is_none()))
-}
-
-/// The result sets that a caller can read: those of unknown procedures only if there are no others.
-pub fn readable(mut results: Vec<ResultSet>) -> Vec<ResultSet> {
-    results.retain(|result| result.origin != Origin::Returned);
-    if results.iter().any(|result| result.origin != Origin::Unknown) {
-        results.retain(|result| result.origin != Origin::Unknown);
-    }
-    results
 }
 
 impl<'a> Binder<'a> {
@@ -136,214 +109,8 @@ impl<'a> Binder<'a> {
         slots.collect()
     }
 
-    /// Finds what a call names. An unknown name is an external routine of this kind, if one is given.
-    fn callee(&mut self, name: &ObjectName, count: usize, external: Option<Kind>, span: Span) -> Option<Callee> {
-        if name.schema.is_none() && !self.locals.is_empty() {
-            let local = self.keys(&name.name.text).find_map(|key| self.locals.get(&key));
-            if let Some(local) = local {
-                return Some(Callee::Local(local.clone()));
-            }
-        }
-        let member = |package: &Name, schema: &Option<Name>| ObjectName {
-            name: Name::bare(&format_compact!("{}.{}", package.text, name.name.text)),
-            schema: schema.clone(),
-            ..ObjectName::default()
-        };
-        let own_package = self.frame.routine.as_ref().and_then(|routine| routine.package.as_ref());
-        let packaged = match (&name.schema, own_package) {
-            (Some(package), _) if self.rules.plsql => Some(member(package, &name.database)),
-            (None, Some(package)) => Some(member(&package.name, &package.schema)),
-            _ => None,
-        };
-        let may_be_defined = self.catalog.may_be_routine(&name.name.text);
-        let found = packaged
-            .iter()
-            .chain([name])
-            .filter(|_| may_be_defined)
-            .find_map(|name| self.find(name, Kind::Procedure, span));
-        let is_system = |name: &ObjectName| {
-            name.schema.iter().chain([&name.name]).any(|part| functions::is_system(&fold(&part.text)))
-                || (fold(&name.name.text).starts_with("sp_") && functions::is_system_procedure(name))
-        };
-        let Resolved { key, declaration, .. } = match found {
-            Some(found) => found,
-            None if external.is_none() || is_system(name) => return None,
-            None => {
-                self.resolve(packaged.as_ref().filter(|_| name.database.is_some()).unwrap_or(name), external?, span)
-            }
-        };
-        let evidence = self.evidence().at(self.place(span));
-        self.out.link(self.frame.runner, EdgeType::Runs, key, evidence);
-        let Some(last) = declaration else { return Some(Callee::External(key)) };
-        let takes = |&index: &usize| match self.catalog.definition(index).what {
-            What::Routine { routine, .. } => {
-                let required = routine.parameters.iter().filter(|one| one.default.is_none() && !one.output).count();
-                (required..=routine.parameters.len()).contains(&count)
-            }
-            _ => false,
-        };
-        let mut overloads = std::iter::successors(Some(last), |&index| self.catalog.definition(index).earlier);
-        Some(Callee::Defined(key, overloads.find(takes).unwrap_or(last)))
-    }
-
-    /// The value of a call of a user's function, or `None` if it is not one.
-    pub(super) fn scalar_function(&mut self, call: &Call, span: Span, scope: &Scope) -> Option<Value> {
-        let last = call.name.last()?;
-        let is_qualified = self.rules.transact && call.name.len() > 1;
-        let is_known = self.catalog.may_be_routine(&last.text) || !self.locals.is_empty();
-        if !is_qualified && (self.rules.transact || !is_known) {
-            return None;
-        }
-        let is_method = || functions::is_method(&fold(&last.text)) || call.name[0].text.starts_with('@');
-        let external = (is_qualified && !is_method()).then_some(Kind::Function);
-        let callee =
-            self.callee(&ObjectName::from_parts(call.name.iter().cloned()), call.arguments.len(), external, span)?;
-        if let Callee::External(_) = callee {
-            return None;
-        }
-        let given = self.given(&call.arguments, scope);
-        Some(match self.function_rows(&callee, &given, span) {
-            Some(rows) => single(Arc::new(rows)).through(Role::Transformation),
-            None => self.all_given(&given),
-        })
-    }
-
-    /// A value that uses all the arguments, as that of a function whose body cannot be read does.
-    fn all_given(&mut self, given: &[Given]) -> Value {
-        given.iter().for_each(|given| self.effects.add(&given.slot.effects));
-        combined(&given.iter().map(|given| given.slot.value.clone()).collect::<Vec<_>>(), Role::Transformation)
-    }
-
-    /// The rows of a call of a user's function, or `None` if it is not one.
-    pub(super) fn user_table_function(&mut self, call: &Call, span: Span, scope: &Scope) -> Option<Rel> {
-        let name = ObjectName::from_parts(call.name.iter().cloned());
-        let is_qualified = name.schema.is_some() && !functions::is_method(&fold(&name.name.text));
-        let callee = self.callee(&name, call.arguments.len(), is_qualified.then_some(Kind::Function), span)?;
-        let given = self.given(&call.arguments, scope);
-        if let Some(rows) = self.function_rows(&callee, &given, span) {
-            return Some(match rows.columns() {
-                [only] if only.name().text.is_empty() => only.value.opened().map_or(rows, Arc::unwrap_or_clone),
-                _ => rows,
-            });
-        }
-        let all = self.all_given(&given);
-        let declared = self.routine_of(&callee).map(|routine| &routine.columns[..]).unwrap_or_default();
-        Some(match callee {
-            Callee::External(key) => {
-                self.influence(&all, Role::Filter, span);
-                Rel::open(Open { objects: vec![(key, Kind::ResultColumn)], ..Open::default() })
-            }
-            _ if declared.is_empty() => Rel::opaque(all),
-            _ => declared
-                .iter()
-                .map(|one| Column::new(one.name.name.clone(), all.part(one.data_type.as_deref()), None))
-                .collect(),
-        })
-    }
-
-    fn routine_of<'c>(&self, callee: &'c Callee) -> Option<&'c Routine>
-    where
-        'a: 'c,
-    {
-        match callee {
-            Callee::Local(local) => Some(&local.routine),
-            Callee::Defined(_, index) => match self.catalog.definition(*index).what {
-                What::Routine { routine, .. } => Some(routine),
-                _ => None,
-            },
-            Callee::External(_) => None,
-        }
-    }
-
-    /// All that a function can return, as one set of rows.
-    fn function_rows(&mut self, callee: &Callee, given: &[Given], span: Span) -> Option<Rel> {
-        let mut results = self.invoke(callee, given, span)?;
-        results.retain(|result| result.origin != Origin::Unknown);
-        if results.iter().any(|result| result.origin != Origin::Selected) {
-            results.retain(|result| result.origin != Origin::Selected);
-        } else {
-            // A body of plain statements returns the rows of the last.
-            results.drain(..results.len().saturating_sub(1));
-        }
-        let rows = self.merged(results).unwrap_or_default();
-        let routine = self.routine_of(callee)?;
-        let names = routine.columns.iter().map(|column| &column.name);
-        let outputs = routine.parameters.iter().filter(|one| one.output).map(|one| &one.name);
-        let mut names: Vec<_> = names.chain(outputs.filter(|_| routine.columns.is_empty())).cloned().collect();
-        if let Some(table) = self.row_type(routine.returns.as_deref(), span).filter(|_| names.is_empty()) {
-            names = table.columns().iter().map(|one| crate::syntax::Ident { name: one.name().clone(), span }).collect();
-        }
-        let rows = match rows.columns() {
-            [only] if names.len() > 1 => only.value.fields.clone().map_or(rows, Arc::unwrap_or_clone),
-            _ => rows,
-        };
-        Some(self.renamed(rows, &names))
-    }
-
-    /// The columns of the table or composite type in `RETURNS SETOF name`.
-    fn row_type(&mut self, returns: Option<&str>, span: Span) -> Option<Arc<Rel>> {
-        let name = returns.filter(|_| self.rules.structs)?.split_whitespace().last()?;
-        let name = ObjectRef { name: ObjectName::parse(name), span, computed: None };
-        self.declared(None, Some(&name)).layout
-    }
-
-    /// Several result sets as one, which the current statement reads.
-    fn merged(&mut self, results: Vec<ResultSet>) -> Option<Rel> {
-        results.iter().for_each(|result| self.effects.add(&result.effects));
-        let mut all = results.into_iter().map(|result| result.rel).reduce(|mut all, more| {
-            self.merge_by_position(&mut all, more, self.frame.statement.span);
-            all
-        })?;
-        all.tidy();
-        // Where a routine returns a column is not where this statement uses it.
-        all.columns_mut().iter_mut().for_each(|column| column.place = None);
-        Some(all)
-    }
-
-    /// The rows that a statement takes from a call: every result set of the wanted width, or else the first.
-    pub(super) fn read_results(&mut self, results: Vec<ResultSet>, width: Option<usize>) -> Rel {
-        let mut results = readable(results);
-        let first = results.first().map(|result| result.rel.columns().len());
-        let width = width.filter(|&width| results.iter().any(|result| result.rel.columns().len() == width)).or(first);
-        results.retain(|result| Some(result.rel.columns().len()) == width);
-        self.merged(results).unwrap_or_else(|| Rel::opaque(Value::default()))
-    }
-
-    /// Runs a `Call` or an `Execute`, and gives its result sets.
-    pub(super) fn results_of(&mut self, statement: &Statement) -> Vec<ResultSet> {
-        let (object, arguments, variable) = match &statement.kind {
-            StatementKind::Call { routine, arguments, result, .. } => (routine, arguments, result),
-            StatementKind::Execute(execute) => return self.execute(execute),
-            _ => return Vec::new(),
-        };
-        if let Some(results) = self.execute_by_call(&object.name, arguments) {
-            return results;
-        }
-        let Some(name) = self.spelt(object) else { return Vec::new() };
-        let callee = self.callee(&name, arguments.len(), Some(Kind::Procedure), object.span);
-        let given = self.given(arguments, &Scope::default());
-        let results = callee.as_ref().and_then(|callee| self.invoke(callee, &given, object.span));
-        if results.is_none() {
-            // Nothing is known of what it puts in its output arguments.
-            let outputs = arguments.iter().filter(|argument| argument.output).filter_map(|one| assignable(&one.value));
-            outputs.for_each(|target| self.assign(&target, Value::default()));
-        }
-        let (returned, results): (Vec<_>, Vec<_>) =
-            results.into_iter().flatten().partition(|result| result.origin == Origin::Returned);
-        if let Some(variable) = variable {
-            let value = self.merged(returned).map(|rows| single(Arc::new(rows)));
-            self.assign(std::slice::from_ref(variable), value.unwrap_or_default());
-        }
-        let Some(Callee::External(key)) = callee else { return results };
-        let rel = Rel::open(Open { objects: vec![(key, Kind::ResultColumn)], ..Open::default() });
-        let (_, effects) = self.capture(|binder| {
-            given.iter().for_each(|given| binder.influence(&given.slot.value, Role::Filter, given.argument.value.span));
-        });
-        vec![ResultSet { rel, effects, origin: Origin::Unknown }]
-    }
-
     /// Runs a routine's body with these arguments. `None` if it has none, or if the call is not followed.
-    fn invoke(&mut self, callee: &Callee, given: &[Given], span: Span) -> Option<Vec<ResultSet>> {
+    pub(super) fn invoke(&mut self, callee: &Callee, given: &[Given], span: Span) -> Option<Vec<ResultSet>> {
         let routine = self.routine_of(callee)?;
         let (mut frame, package) = match callee {
             Callee::Defined(key, index) => {
@@ -443,8 +210,12 @@ impl<'a> Binder<'a> {
             let scope = *self.packages.entry(name).or_insert(fresh);
             if scope == fresh {
                 self.frame.scopes.insert(0, scope);
-                let declares =
-                    |one: &&Statement| matches!(one.kind, StatementKind::Declare { .. } | StatementKind::Cursor { .. });
+                let declares = |one: &&Statement| {
+                    matches!(
+                        one.kind,
+                        StatementKind::Declare { .. } | StatementKind::Cursor { .. } | StatementKind::CreateTable(_)
+                    )
+                };
                 body.iter().filter(declares).for_each(|one| self.statements(std::slice::from_ref(one)));
                 self.frame.scopes.remove(0);
             }
@@ -537,55 +308,6 @@ impl<'a> Binder<'a> {
         self.rules.plsql
             && routine.trigger.is_none()
             && self.find(&routine.name.name, Kind::Procedure, routine.name.span).is_none()
-    }
-
-    /// The row that a function's output variables make.
-    pub(super) fn output_row(&mut self) -> Rel {
-        let Some(routine) = self.frame.routine.clone() else { return Rel::default() };
-        let column = |name: &Name| Column::new(name.clone(), self.read_variable(&name.text).unwrap_or_default(), None);
-        routine.outputs.iter().map(column).collect()
-    }
-
-    pub(super) fn return_value(&mut self, expr: &Expr) {
-        let Some(routine) = self.frame.routine.clone().filter(|_| self.frame.trigger.is_none()) else { return };
-        let value = self.value(expr, &Scope::default()).typed(routine.returns.as_deref());
-        let value =
-            if routine.kind == RoutineKind::Function { value.with(&self.frame.conditions.sources) } else { value };
-        let is_trigger = routine.returns.as_ref().is_some_and(|returns| same_name(returns, "trigger"));
-        if (routine.kind == RoutineKind::Function && !is_trigger) || value.elements().next().is_some() {
-            self.result(
-                [Column::new(Name::default(), value, self.place(expr.span))].into_iter().collect(),
-                Origin::Returned,
-            );
-        }
-    }
-
-    /// Gives the rows of the current statement to whoever runs this code.
-    pub(super) fn result(&mut self, mut rel: Rel, origin: Origin) {
-        if !self.frame.exports {
-            let name = if origin == Origin::Returned { "Return value" } else { "Result set" };
-            self.keep(Part { kind: Kind::ResultSet, name, inherited: false }, &mut rel);
-        }
-        let effects = Rc::new(self.guarded_effects());
-        self.add_result(ResultSet { rel, effects, origin });
-    }
-
-    /// Branches that return the same columns are taken to be alternatives for one result set.
-    pub(super) fn add_result(&mut self, result: ResultSet) {
-        let is_like = |other: &&mut ResultSet| {
-            let (own, their) = (result.rel.columns(), other.rel.columns());
-            other.origin == result.origin
-                && own.len() == their.len()
-                && own.iter().zip(their).all(|(own, their)| same_name(&own.name().text, &their.name().text))
-        };
-        let in_branch = self.frame.branches > 0;
-        match self.frame.results.iter_mut().rev().take(if in_branch { 8 } else { 0 }).find(is_like) {
-            Some(other) => {
-                other.rel.merge_by_name(&result.rel);
-                Effects::include(&mut other.effects, &result.effects);
-            }
-            None => self.frame.results.push(result),
-        }
     }
 }
 

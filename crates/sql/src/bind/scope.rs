@@ -324,7 +324,8 @@ impl Binder<'_> {
     /// A field of a struct that was built in the code has its own sources; any other has those of the whole.
     pub(super) fn field(&mut self, value: &Value, name: &Name, span: Span) -> Value {
         let own = value.opened().and_then(|fields| self.column(&fields, name, span));
-        own.unwrap_or_else(|| value.part(None))
+        // Where the fields are known and none has this name, it is not known which is meant.
+        own.unwrap_or_else(|| if value.fields.is_some() { value.part(None).guessed() } else { value.part(None) })
     }
 }
 

@@ -36,6 +36,10 @@ pub struct Table {
 }
 
 impl Table {
+    fn unknown() -> Self {
+        Self { home: Home::Unknown, name: Str::default(), rel: Arc::new(Rel::opaque(Value::default())) }
+    }
+
     pub fn range(&self) -> Range {
         Range { alias: self.name.clone(), rel: self.rel.clone(), table: Some(self.clone()), ..Range::default() }
     }
@@ -117,9 +121,7 @@ impl Binder<'_> {
             (None, false) => self.named_table(&object.name, object.span),
             _ => match self.spelt(object) {
                 Some(name) => self.named_table(&name, object.span),
-                None => {
-                    Table { home: Home::Unknown, name: Str::default(), rel: Arc::new(Rel::opaque(Value::default())) }
-                }
+                None => Table::unknown(),
             },
         };
         if self.folding {
@@ -135,6 +137,12 @@ impl Binder<'_> {
             if aliases.chain(standard).any(|alias| same_name(alias, &name.name.text)) {
                 return fired.table.clone();
             }
+        }
+        // A trigger's function on its own cannot know which table a transition table stands for.
+        let is_unfired = self.frame.trigger.is_none()
+            && self.frame.routine.as_ref().is_some_and(|routine| routine.is_for_triggers());
+        if is_unfired && name.schema.is_none() && self.catalog.is_transition(&name.name.text) {
+            return Table::unknown();
         }
         if let Some(key) = self.temporary(name, span) {
             return self.temporary_table(key, &name.name.text);

@@ -9,7 +9,7 @@ use lineal_model::{
 };
 
 use super::rel::{Column, Rel};
-use super::routine::readable;
+use super::results::readable;
 use super::scope::Scope;
 use super::state::{ROOT, Slot, TABLES};
 use super::tables::Home;

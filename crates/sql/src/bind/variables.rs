@@ -139,7 +139,8 @@ impl Binder<'_> {
     /// An empty variable of a declared type.
     pub(super) fn declared(&mut self, data_type: Option<&Str>, table_type: Option<&ObjectRef>) -> Slot {
         let layout = table_type.and_then(|name| match self.catalog.table_type(&name.name) {
-            Some(create) => Some(self.listed_columns(&create.columns, None)),
+            _ if let Some(own) = self.layouts.get(&fold(&name.name.name.text)) => own.as_deref().cloned(),
+            Some(create) => Some(self.listed_columns(&create.columns, None)).filter(|_| create.like.is_none()),
             None if self.rules.transact || self.has_cursor(&name.name.name.text) => None,
             None => {
                 let found = self.find(&name.name, Kind::Table, name.span)?;

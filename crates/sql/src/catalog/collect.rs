@@ -61,6 +61,7 @@ struct Found<'a> {
     temporaries: Vec<(Str, Definition<'a>)>,
     types: FxHashMap<Str, &'a CreateTable>,
     routines: FxHashSet<Str>,
+    transitions: FxHashSet<Str>,
     /// Each with the connection that it runs under.
     alterations: Vec<(&'a Script, Connection, &'a ObjectRef, &'a Alteration)>,
     renames: bool,
@@ -168,6 +169,9 @@ impl<'a> Walk<'a, '_> {
     fn routine(&mut self, routine: &'a Routine, span: Span) {
         let mut name = routine.name.name.clone();
         self.found.routines.insert(fold(&name.name.text));
+        self.found
+            .transitions
+            .extend(routine.trigger.iter().flat_map(|trigger| &trigger.aliases).map(|alias| fold(&alias.text)));
         let member = |owner: &ObjectName, own: &Name| ObjectName {
             name: Name::bare(&format_compact!("{}.{}", owner.name.text, own.text)),
             ..owner.clone()
@@ -252,7 +256,7 @@ pub(super) fn catalog<'a>(
     }
     found.fingerprint();
 
-    let Found { declarations, mut definitions, types, routines, renames, .. } = found;
+    let Found { declarations, mut definitions, types, routines, transitions, renames, .. } = found;
     let directory = Directory::new(declarations, documents, mappings, settlement, out);
     let declared = definitions.len();
     link_redefinitions(&directory, &mut definitions);
@@ -281,7 +285,19 @@ pub(super) fn catalog<'a>(
         definitions.push(definition);
     }
     let documents = documents_by_id;
-    Catalog { directory, sources, documents, definitions, declared, temporaries, types, routines, triggered, renames }
+    Catalog {
+        directory,
+        sources,
+        documents,
+        definitions,
+        declared,
+        temporaries,
+        types,
+        routines,
+        triggered,
+        transitions,
+        renames,
+    }
 }
 
 /// Tells each definition of the one before it of the same object in its script.

@@ -145,6 +145,8 @@ pub struct Catalog<'a> {
     routines: FxHashSet<Str>,
     /// Views whose triggers take the place of a write.
     triggered: FxHashSet<Key>,
+    /// The folded names that triggers give to their old and new rows.
+    transitions: FxHashSet<Str>,
     /// Whether some script renames or swaps a table.
     pub(crate) renames: bool,
 }
@@ -234,6 +236,10 @@ impl<'a> Catalog<'a> {
 
     pub(crate) fn may_be_routine(&self, name: &str) -> bool {
         !self.routines.is_empty() && self.routines.contains(&fold(name))
+    }
+
+    pub(crate) fn is_transition(&self, name: &str) -> bool {
+        self.transitions.contains(&fold(name))
     }
 
     pub(crate) fn is_triggered(&self, key: Key) -> bool {

@@ -60,7 +60,7 @@ fn chains_that_double_at_each_step_do_not_blow_up() {
 #[test]
 fn calls_that_multiply_at_each_step_stop_at_the_limit() {
     let calls = |n: usize| joined(if n < 2 { 130 } else { 1 }, " + ", |_| format!("dbo.f{}(@v)", n + 1));
-let function = |n| format!("CREATE FUNCTION f{n} (@v int) RETURNS int AS BEGIN RETURN {} END\nGO\n", calls(n));
+    let function = |n| format!("CREATE FUNCTION f{n} (@v int) RETURNS int AS BEGIN RETURN {} END\nGO\n", calls(n));
     let view = "CREATE VIEW v AS SELECT dbo.f0(a) AS b FROM t";
     let lineage = bind(Platform::TSql, &(joined(3, "", function) + view));
     assert_eq!(lineage.sources("v.b"), ["dbo.t.a"]);
