@@ -20,11 +20,13 @@ pub struct Options {
     pub mappings: Mappings,
     /// Without columns the graph holds only systems, objects and parts.
     pub keep_columns: bool,
+    /// The pairs of ids that people have said are equivalent.
+    pub equivalences: Vec<(String, String)>,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { dialects: BTreeMap::new(), mappings: Mappings::default(), keep_columns: true }
+        Self { dialects: BTreeMap::new(), mappings: Mappings::default(), keep_columns: true, equivalences: Vec::new() }
     }
 }
 
@@ -78,6 +80,7 @@ pub fn compute(documents: &[Document], options: &Options, cache: &Cache) -> Grap
 
     let mut graph = Graph::link(documents, fragments);
     crate::truncation::warn(&mut graph);
+    crate::equivalence::complete(&mut graph, &options.equivalences);
     let (elements, edges) = (graph.elements.len(), graph.edges.len());
     tracing::debug!(target: "lineal::lineage", elements, edges, elapsed = ?started.elapsed(), "linked");
     if options.keep_columns { graph } else { graph.without_members() }

@@ -11,6 +11,7 @@ mod compute;
 pub mod connection_string;
 pub mod cubes;
 mod dbt;
+mod equivalence;
 mod folder_settings;
 pub mod format;
 pub mod json;

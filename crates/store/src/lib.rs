@@ -11,6 +11,7 @@ macro_rules! cypher {
 
 mod connection;
 mod consistent;
+mod equivalences;
 mod error;
 mod inbox;
 pub mod keys;
@@ -21,15 +22,18 @@ pub mod read;
 mod records;
 pub mod review;
 mod schedules;
+mod views;
 pub mod write;
 
 pub use connection::{Rows, Settings, Store};
 pub use consistent::Revision;
+pub use equivalences::Equivalence;
 pub use error::{Error, Result};
 pub use inbox::Parcels;
 pub use queue::Progress;
 pub use records::{Project, Run, RunStatus, Scan, check_name};
 pub use schedules::Schedule;
+pub use views::SavedView;
 
 /// The project that is meant when none is named.
 pub const DEFAULT_PROJECT: &str = "default";

@@ -8,6 +8,7 @@ mod access;
 mod assets;
 mod auth;
 mod error;
+mod export;
 mod graphql;
 
 use std::sync::Arc;
@@ -26,6 +27,7 @@ use tower_http::set_header::SetResponseHeaderLayer;
 
 pub use crate::access::Role;
 use crate::error::{ApiError, Code};
+pub use crate::export::{EXPORT_FORMATS, export_to, spreadsheet_cell};
 pub use crate::graphql::sdl;
 use crate::graphql::{AnswerCache, Schema};
 
@@ -98,6 +100,7 @@ impl Gateway {
         // A route that is added here cannot be reached without a token.
         let guarded = Router::new()
             .route("/graphql", post(graphql::handle))
+            .route("/export/{file}", get(export::handle))
             .fallback(async || ApiError::new(Code::NotFound, "There is nothing at this address."))
             .layer(middleware::from_fn_with_state(self.clone(), auth::require_token));
         guarded

@@ -122,7 +122,9 @@ impl Worker {
         stored_options.mappings = change.mappings.take().unwrap_or(stored_options.mappings);
         stored_options.configured_mappings =
             change.configured_mappings.take().unwrap_or(stored_options.configured_mappings);
-        let options = self.options(scans, change.scan.as_ref(), &stored_options)?;
+        let stated = self.store().equivalences(lease.project()).await?.into_iter();
+        let equivalences = stated.map(|stated| (stated.one, stated.other)).collect();
+        let options = Options { equivalences, ..self.options(scans, change.scan.as_ref(), &stored_options)? };
         let inputs = fingerprint(&manifest, &options);
 
         let (mut plan, mut found) = (None, None);
@@ -194,7 +196,12 @@ impl Worker {
         for (name, definition) in definitions {
             dialects.extend(serde_json::from_str::<Definition>(&definition)?.dialect.map(|dialect| (name, dialect)));
         }
-        Ok(Options { dialects, mappings: stored.all_mappings(), keep_columns: self.0.settings.keep_columns })
+        Ok(Options {
+            dialects,
+            mappings: stored.all_mappings(),
+            keep_columns: self.0.settings.keep_columns,
+            ..Options::default()
+        })
     }
 }
 

@@ -6,6 +6,7 @@ mod elements;
 pub mod lineage;
 mod node;
 mod search;
+mod units;
 mod words;
 
 use std::sync::Arc;
@@ -18,6 +19,7 @@ pub use self::browse::{Group, KindCount, Listing, Shelf};
 pub use self::diagnostics::{DiagnosticCount, DiagnosticFilter};
 pub use self::node::{Facts, Location, Node};
 pub use self::search::{Resolution, Search};
+pub use self::units::UNITS_AT_ONCE;
 pub use self::words::{search_terms, words};
 use crate::{Result, Store, keys};
 
@@ -46,6 +48,10 @@ impl Reader {
 
     pub fn project(&self) -> &str {
         &self.project
+    }
+
+    pub fn store(&self) -> &Store {
+        &self.store
     }
 
     fn key(&self, id: &str) -> i64 {

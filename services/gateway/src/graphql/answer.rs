@@ -132,6 +132,22 @@ pub struct Edge {
 
 #[ComplexObject]
 impl Edge {
+    /// The element that it starts at.
+    #[allow(clippy::wrong_self_convention, reason = "it is named after the field `from`")]
+    async fn from_element(&self, ctx: &Context<'_>) -> Result<Option<Element>> {
+        Element::load(ctx, &self.project, Some(&self.from)).await
+    }
+
+    /// The element that it ends at.
+    async fn to_element(&self, ctx: &Context<'_>) -> Result<Option<Element>> {
+        Element::load(ctx, &self.project, Some(&self.to)).await
+    }
+
+    /// The statement, component or definition that makes it.
+    async fn via_element(&self, ctx: &Context<'_>) -> Result<Option<Element>> {
+        Element::load(ctx, &self.project, self.via.as_ref()).await
+    }
+
     /// Its expression, with `context` lines on each side, or else within its whole document.
     async fn source(&self, ctx: &Context<'_>, context: Option<u32>) -> Result<Option<Source>> {
         Source::load(ctx, &self.project, self.location.as_ref(), context).await
@@ -149,6 +165,9 @@ pub struct Lineage {
     elements: Rows<LineageElement>,
     /// Both ends of each are in `elements`.
     edges: Rows<Edge>,
+    /// With a view's `grouping`: the edges rolled up to the groups and counted, and the equivalences between groups.
+    /// Their ends are in `elements` or `containers`.
+    group_edges: Rows<Edge>,
     /// The ancestors of `elements`, and each edge's `via`, that are not in `elements`: what a drawing groups by.
     containers: Rows<Element>,
     /// The limit cut the answer short.
@@ -200,6 +219,7 @@ impl Lineage {
             level: answer.level.into(),
             elements: answer.elements.iter().map(|reached| LineageElement::new(project, reached)).collect(),
             edges: answer.edges.iter().map(|flow| Edge::new(project, flow)).collect(),
+            group_edges: answer.group_edges.iter().map(|flow| Edge::new(project, flow)).collect(),
             containers: answer.containers.iter().map(|node| Element::new(project, node)).collect(),
             truncated: answer.truncated,
             truncation: answer.truncated.then(|| truncation.into()),
@@ -219,7 +239,8 @@ pub fn wants(selected: &Lookahead) -> Wants {
         let lists = selected.field(list).selection_fields();
         lists.iter().flat_map(|list| list.selection_set()).map(|field| field.name()).collect()
     };
-    let (elements, containers, edges) = (inside("elements"), inside("containers"), inside("edges"));
+    let (elements, containers, edges) =
+        (inside("elements"), inside("containers"), [inside("edges"), inside("groupEdges")].concat());
     let placing = ["reach", "distance", "rowImpact", "moreUpstream", "moreDownstream"];
     Wants {
         facts: elements

@@ -131,6 +131,15 @@ impl Element {
             project: project.clone(),
         }
     }
+
+    /// The element with this id, for a nested field. Those that a request asks for at one time are read together.
+    pub async fn load(ctx: &Context<'_>, project: &str, id: Option<&ID>) -> Result<Option<Self>> {
+        let Some(id) = id else { return Ok(None) };
+        ctx.session().spend(1)?;
+        let scope = ctx.project(Some(project), Role::Viewer)?;
+        let graph = scope.graph().await?;
+        Ok(graph.batches.load_one(ElementId(id.0.clone())).await?.map(|node| graph.element(&node)))
+    }
 }
 
 impl Graph {
@@ -140,11 +149,6 @@ impl Graph {
 
     pub fn elements(&self, nodes: &[Node]) -> Rows<Element> {
         nodes.iter().map(|node| self.element(node)).collect()
-    }
-
-    /// The element with this id. Those that a request asks for at one time are read together.
-    pub async fn load(&self, id: &str) -> Result<Option<Element>> {
-        Ok(self.batches.load_one(ElementId(id.into())).await?.map(|node| self.element(&node)))
     }
 }
 
@@ -165,9 +169,7 @@ pub fn kinds(names: Option<&[String]>) -> Result<Vec<Kind>> {
 impl Element {
     /// The element that holds it.
     async fn parent(&self, ctx: &Context<'_>) -> Result<Option<Element>> {
-        let Some(parent) = &self.parent_id else { return Ok(None) };
-        ctx.session().spend(1)?;
-        ctx.project(Some(&self.project), Role::Viewer)?.graph().await?.load(parent).await
+        Element::load(ctx, &self.project, self.parent_id.as_ref()).await
     }
 
     /// All that holds it, outermost first.

@@ -1,9 +1,9 @@
 //! Bounds on what one request may ask. async-graphql checks depth and cost only after work that is itself unbounded,
 //! so length, nesting and the size of the query with its fragments written out are checked here first.
 
-use async_graphql::ServerError;
 use async_graphql::parser::parse_query;
 use async_graphql::parser::types::{ExecutableDocument, Selection, SelectionSet};
+use async_graphql::{ID, ServerError};
 use lineal_store::read::Page;
 
 use crate::error::{ApiError, Code, Result};
@@ -110,6 +110,14 @@ pub fn page(first: u32, offset: u32) -> Result<Page> {
         )));
     }
     Ok(Page { first, offset })
+}
+
+/// The subjects of one question.
+pub fn ids(ids: Vec<ID>) -> Result<Vec<String>> {
+    if !(1..=LONGEST_PAGE as usize).contains(&ids.len()) {
+        return Err(ApiError::bad_request(format!("Give from 1 to {LONGEST_PAGE} ids.")));
+    }
+    Ok(ids.into_iter().map(|id| id.0).collect())
 }
 
 #[cfg(test)]

@@ -17,7 +17,7 @@ use crate::access::Role;
 use crate::error::{ApiError, Result};
 
 const DEFAULT_LIMIT: u32 = 100_000;
-const GREATEST_LIMIT: u32 = 500_000;
+pub const GREATEST_LIMIT: u32 = 500_000;
 
 /// Answers by project, revision and question.
 ///
@@ -47,10 +47,15 @@ pub async fn answer(ctx: &Context<'_>, scope: &Scope, mut question: Question) ->
     let (session, graph) = (ctx.session(), scope.graph().await?);
     let compute = async {
         let started = Instant::now();
-        let found = graph.reader.lineage(&question).await?.ok_or_else(|| ApiError::no_element(&question.subject))?;
+        let Some(found) = graph.reader.lineage(&question).await? else {
+            let known = graph.reader.element(&question.subjects[0]).await?.is_some();
+            return Err(ApiError::no_element(
+                question.toward.as_ref().filter(|_| known).unwrap_or(&question.subjects[0]),
+            ));
+        };
         if session.gateway.settings.log_lineage {
             let (elements, edges, took) = (found.elements.len(), found.edges.len(), started.elapsed());
-            tracing::info!(project = &*graph.project, subject = question.subject, elements, edges, ?took, "lineage");
+            tracing::info!(project = &*graph.project, subject = found.subject.id, elements, edges, ?took, "lineage");
         }
         Ok::<_, ApiError>(Arc::new(Lineage::new(&graph.project, found)))
     };
@@ -119,15 +124,15 @@ struct Arguments {
 impl Arguments {
     async fn answer(self, ctx: &Context<'_>, direction: Direction) -> Result<Arc<Lineage>> {
         let scope = ctx.project(self.project.as_deref(), Role::Viewer)?;
-        let usual = Question::new(self.id.0, direction);
+
         let question = Question {
             level: self.level.map(Into::into),
             depth: self.depth,
-            influences: self.influences.unwrap_or(usual.influences),
+            influences: self.influences,
             scan: self.scan,
             folder: self.folder,
             limit: limit(self.limit)?,
-            ..usual
+            ..Question::new(self.id.0, direction)
         };
         answer(ctx, &scope, question).await
     }

@@ -6,9 +6,14 @@ mod answer;
 mod browse;
 mod diagnostics;
 mod elements;
+mod equivalence;
+mod explore;
+mod filter;
+mod flows;
 mod limits;
 mod lineage;
 mod loaders;
+mod merge;
 mod plain;
 mod projects;
 mod review;
@@ -16,39 +21,58 @@ mod scans;
 mod search;
 mod session;
 mod source;
+mod usage;
+mod views;
 
 use std::sync::Arc;
 
 use async_graphql::parser::types::OperationType;
-use async_graphql::{EmptySubscription, MergedObject, Request, Response, Variables};
+use async_graphql::{EmptySubscription, Request, Response, Variables};
 use axum::body::Body;
 use axum::extract::State;
 use axum::{Extension, Json};
 use serde::Deserialize;
 
+pub use self::elements::kind;
+pub use self::filter::ViewFilter;
 pub use self::lineage::AnswerCache;
+use self::merge::merged;
 use self::session::Session;
+pub use self::views::filter as view_filter;
 use crate::Gateway;
 use crate::access::Principal;
 use crate::error::{ApiError, Code, Result};
 
-/// Every `project` argument means the default project when it is left out. Each error has a code in `extensions.code`.
-#[derive(MergedObject, Default)]
-pub struct Query(
-    lineage::LineageQuery,
-    elements::ElementQuery,
-    search::SearchQuery,
-    browse::BrowseQuery,
-    source::SourceQuery,
-    diagnostics::DiagnosticQuery,
-    projects::ProjectQuery,
-    scans::ScanQuery,
-    review::ReviewQuery,
-);
+merged! {
+    /// Every `project` argument means the default project when it is left out. Each error has a code in `extensions.code`.
+    Query(
+        lineage::LineageQuery,
+        explore::ExploreQuery,
+        views::ViewQuery,
+        flows::FlowQuery,
+        usage::UsageQuery,
+        equivalence::EquivalenceQuery,
+        elements::ElementQuery,
+        search::SearchQuery,
+        browse::BrowseQuery,
+        source::SourceQuery,
+        diagnostics::DiagnosticQuery,
+        projects::ProjectQuery,
+        scans::ScanQuery,
+        review::ReviewQuery,
+    )
+}
 
-/// Changes to projects, to their sources and to what people have written about them.
-#[derive(MergedObject, Default)]
-pub struct Mutation(projects::ProjectMutation, scans::ScanMutation);
+merged! {
+    /// Changes to projects, to their sources and to what people have written about them.
+    Mutation(
+        views::ViewMutation,
+        equivalence::EquivalenceMutation,
+        search::SearchMutation,
+        projects::ProjectMutation,
+        scans::ScanMutation,
+    )
+}
 
 pub type Schema = async_graphql::Schema<Query, Mutation, EmptySubscription>;
 

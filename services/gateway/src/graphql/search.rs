@@ -40,6 +40,19 @@ fn check_length(text: &str) -> Result<()> {
 }
 
 #[derive(Default)]
+pub struct SearchMutation;
+
+#[Object]
+impl SearchMutation {
+    /// Indexes each of the project's elements anew, and says how many there are. Search goes on working meanwhile.
+    async fn rebuild_search_index(&self, ctx: &Context<'_>, project: Option<String>) -> Result<usize> {
+        let scope = ctx.project(project.as_deref(), Role::Administrator)?;
+        ctx.session().gateway.store.project(&scope.name).await?;
+        Ok(scope.reader().rebuild_search_index().await?)
+    }
+}
+
+#[derive(Default)]
 pub struct SearchQuery;
 
 #[Object]

@@ -73,12 +73,17 @@ impl Session {
 }
 
 impl Scope {
+    /// For a mutation, which is never repeated and so must make its own reads consistent.
+    pub fn reader(&self) -> Reader {
+        Reader::new(self.store.clone(), &self.name)
+    }
+
     /// Whatever is read through this is checked afterwards, and the query repeated if a write overlapped it.
     pub async fn graph(&self) -> Result<&Graph> {
         let open = async || {
             let updating = || lineal_store::Error::Updating(self.name.to_string());
             let revision = self.store.revision(&self.name).await?.ok_or_else(updating)?;
-            let reader = Reader::new(self.store.clone(), &self.name);
+            let reader = self.reader();
             Ok(Graph { project: self.name.clone(), batches: Batches::loader(reader.clone()), reader, revision })
         };
         self.graph.get_or_init(open).await.as_ref().map_err(Clone::clone)

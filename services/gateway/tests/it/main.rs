@@ -1,6 +1,9 @@
 //! The gateway over HTTP, on a real Neo4j. Each test has a project of its own.
 
+mod equivalence;
 mod estate;
+mod exports;
+mod flows;
 mod http;
 mod lineage;
 mod random;
@@ -8,3 +11,4 @@ mod scans;
 mod schema;
 mod search;
 mod support;
+mod views;

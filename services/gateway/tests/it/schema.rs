@@ -3,6 +3,9 @@
 use async_graphql::parser::parse_schema;
 use async_graphql::parser::types::{TypeKind, TypeSystemDefinition};
 
+use crate::estate::warehouse;
+use crate::support::{Server, TOKEN};
+
 #[test]
 fn the_schema_file_is_current() {
     let (path, sdl) = (concat!(env!("CARGO_MANIFEST_DIR"), "/../../schema/schema.graphql"), lineal_gateway::sdl());
@@ -31,4 +34,21 @@ fn every_type_field_and_value_is_documented() {
         );
     }
     assert_eq!(bare, [""; 0]);
+}
+
+/// graphql-js, which the web app's build installs, is given nothing but the server's address.
+#[tokio::test]
+async fn a_standard_client_works_from_introspection() {
+    let server = Server::holding(warehouse()).await;
+    let web = concat!(env!("CARGO_MANIFEST_DIR"), "/../web");
+    let mut node = tokio::process::Command::new("node");
+    node.current_dir(web).args(["--input-type=module", "--eval", include_str!("client.mjs")]);
+    let output = node
+        .args([&server.url, TOKEN, &server.project, concat!(env!("CARGO_MANIFEST_DIR"), "/../..")])
+        .output()
+        .await
+        .unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    assert_eq!(String::from_utf8_lossy(&output.stdout).trim(), "dw.v.x dw.a.x");
+    server.finish().await;
 }

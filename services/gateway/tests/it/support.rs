@@ -4,9 +4,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use lineal_gateway::{Gateway, Settings};
-use lineal_ingest::Worker;
-use lineal_model::Graph;
-use lineal_store::write::{Commit, Computed, Lease, Plan};
+use lineal_ingest::{Definition, Source, Worker};
+use lineal_model::{Document, Graph};
+use lineal_store::write::{Commit, Computed, Lease, Plan, ScanUpdate};
 use lineal_store::{Store, keys};
 use serde_json::{Value, json};
 
@@ -55,6 +55,13 @@ impl Server {
     /// Marks the project as being written.
     pub async fn begin_write(&self, graph: Graph) -> (Lease, Plan) {
         let lease = self.store.try_lease(&self.project, "test", Duration::from_secs(600)).await.unwrap().unwrap();
+        for origins in graph.documents.chunk_by(|one, other| one.scan == other.scan) {
+            let written: Vec<_> =
+                origins.iter().map(|origin| Document::new(&origin.scan, &origin.path, "text")).collect();
+            let definition = json!(Definition::from(Source::Upload)).to_string();
+            let scan = ScanUpdate { name: origins[0].scan.to_string(), definition, commit: None };
+            lease.commit(Commit { written: &written, scan: Some(&scan), ..Commit::default() }).await.unwrap();
+        }
         let plan = lease.plan(Arc::new(graph)).await.unwrap();
         lease.commit(Commit { changes_graph: true, ..Commit::default() }).await.unwrap();
         (lease, plan)

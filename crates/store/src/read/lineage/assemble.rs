@@ -3,29 +3,57 @@
 use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
-use lineal_model::EdgeType;
+use lineal_model::{EdgeType, Level};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::lens::Lens;
 use super::subgraph::Subgraph;
 use super::walk::{Step, Walk};
-use super::{Answer, Direction, Flow, Reach, Reached, Wants};
+use super::{Answer, Direction, Flow, Question, Reach, Reached};
 use crate::read::Node;
 use crate::read::node::Link;
-
-/// Edges with the same ends, type and maker are one. The maker of a rolled-up edge is its process.
-type FlowKey = (i64, i64, EdgeType, Option<i64>);
 
 pub(super) struct Assembly<'a> {
     graph: &'a Subgraph<'a>,
     lens: &'a Lens<'a>,
+    question: &'a Question,
     elements: Vec<Reached>,
     positions: FxHashMap<i64, usize>,
-    edges: Vec<Flow>,
-    /// Where each edge is, and the direction of the walk that counted it.
-    edge_positions: FxHashMap<FlowKey, (usize, Option<Direction>)>,
+    edges: Edges,
     /// The elements whose callers have been listed.
     called: FxHashSet<i64>,
+}
+
+/// Edges with the same ends, type and maker are one. The maker of a rolled-up edge is its process.
+type FlowKey = (i64, i64, EdgeType, Option<i64>);
+
+#[derive(Default)]
+struct Edges {
+    flows: Vec<Flow>,
+    /// Where each is, and the direction of the walk that counts it: in a cycle, both walks find the same edges.
+    positions: FxHashMap<FlowKey, (usize, Option<Direction>)>,
+}
+
+impl Edges {
+    fn join(&mut self, edge: Flow, maker: Option<i64>, counter: Option<Direction>) {
+        let mut ends = (edge.from.key, edge.to.key);
+        if edge.kind == EdgeType::EquivalentTo && ends.0 > ends.1 {
+            ends = (ends.1, ends.0);
+        }
+        match self.positions.entry((ends.0, ends.1, edge.kind, maker)) {
+            Entry::Vacant(entry) => {
+                entry.insert((self.flows.len(), counter));
+                self.flows.push(edge);
+            }
+            Entry::Occupied(entry) => {
+                let (kept, counted_by) = (&mut self.flows[entry.get().0], entry.get().1);
+                kept.count += if counted_by == counter { edge.count } else { 0 };
+                kept.inferred &= edge.inferred;
+                kept.row_impact &= edge.row_impact;
+                kept.bridged &= edge.bridged;
+            }
+        }
+    }
 }
 
 /// A path from a shown element through hidden ones.
@@ -50,28 +78,32 @@ impl<'a> Path<'a> {
         Path {
             telling: if weight(step) > weight(self.telling) { step } else { self.telling },
             inferred: self.inferred || step.link.inferred,
-            row_impact: self.row_impact || step.is_about_rows(),
+            row_impact: self.row_impact || step.about_rows,
             bridged: true,
         }
     }
 }
 
 impl<'a> Assembly<'a> {
-    pub fn new(graph: &'a Subgraph<'a>, lens: &'a Lens<'a>) -> Self {
+    pub fn new(graph: &'a Subgraph<'a>, lens: &'a Lens<'a>, question: &'a Question) -> Self {
         Self {
             graph,
             lens,
+            question,
             elements: Vec::new(),
             positions: FxHashMap::default(),
-            edges: Vec::new(),
-            edge_positions: FxHashMap::default(),
+            edges: Edges::default(),
             called: FxHashSet::default(),
         }
     }
 
     /// Adds the elements on the walk's paths, and the edges between them.
-    pub fn add(&mut self, walk: &Walk) {
-        let reach = if walk.direction == Direction::Upstream { Reach::Upstream } else { Reach::Downstream };
+    fn add(&mut self, walk: &Walk) {
+        let reach = match walk.direction {
+            _ if self.question.network => Reach::Related,
+            Direction::Upstream => Reach::Upstream,
+            Direction::Downstream => Reach::Downstream,
+        };
         let mut shown = Vec::with_capacity(walk.visits.len());
         for (index, visit) in walk.visits.iter().enumerate() {
             let Some(face) = &visit.face else { continue };
@@ -94,7 +126,7 @@ impl<'a> Assembly<'a> {
         for &(_, near) in group {
             let visit = &walk.visits[near];
             pending.extend(walk.steps(near).iter().rev().map(|step| {
-                let row_impact = visit.row_impact || step.is_about_rows();
+                let row_impact = visit.row_impact || step.about_rows;
                 (step.far, Path { telling: step, inferred: step.link.inferred, row_impact, bridged: false })
             }));
             while let Some((far, path)) = pending.pop() {
@@ -123,7 +155,7 @@ impl<'a> Assembly<'a> {
                         ..self.flow(ends.0, ends.1, link)
                     };
                     let maker = if stored { link.via } else { edge.process.as_ref().map(|process| process.key) };
-                    self.join(edge, maker, Some(walk.direction));
+                    self.edges.join(edge, maker, Some(walk.direction));
                 }
             }
         }
@@ -131,51 +163,17 @@ impl<'a> Assembly<'a> {
 
     fn flow(&self, from: &Arc<Node>, to: &Arc<Node>, link: &Link) -> Flow {
         let via = link.via.and_then(|via| self.graph.node(via));
-        Flow {
-            from: from.clone(),
-            to: to.clone(),
-            kind: link.kind,
-            role: link.role,
-            inferred: link.inferred,
-            row_impact: false,
-            via: via.cloned(),
-            process: via.and_then(|via| self.process_of(via)).cloned(),
-            count: 1,
-            bridged: false,
-            location: link.location.as_deref().cloned(),
-        }
+        Flow { process: via.and_then(|via| self.process_of(via)).cloned(), ..self.graph.flow(from, to, link) }
     }
 
     fn process_of(&self, node: &'a Arc<Node>) -> Option<&'a Arc<Node>> {
-        let process = self.graph.ancestry(node).find(|above| above.kind.is_process())?;
-        self.lens.listed(self.graph, process)
-    }
-
-    fn join(&mut self, edge: Flow, maker: Option<i64>, counter: Option<Direction>) {
-        let mut ends = (edge.from.key, edge.to.key);
-        if edge.kind == EdgeType::EquivalentTo && ends.0 > ends.1 {
-            ends = (ends.1, ends.0);
-        }
-        match self.edge_positions.entry((ends.0, ends.1, edge.kind, maker)) {
-            Entry::Vacant(entry) => {
-                entry.insert((self.edges.len(), counter));
-                self.edges.push(edge);
-            }
-            Entry::Occupied(entry) => {
-                let (kept, counted_by) = (&mut self.edges[entry.get().0], entry.get().1);
-                kept.count += u32::from(counted_by == counter);
-                kept.inferred &= edge.inferred;
-                kept.row_impact &= edge.row_impact;
-                kept.bridged &= edge.bridged;
-            }
-        }
+        self.lens.listed(self.graph, self.graph.process_of(node)?)
     }
 
     /// The position of the element, which is added if it is new.
     fn list(&mut self, node: &Arc<Node>, reach: Reach, distance: u32, row_impact: bool) -> usize {
         *self.positions.entry(node.key).or_insert_with(|| {
-            let node = node.clone();
-            self.elements.push(Reached { node, reach, distance, row_impact, more_upstream: 0, more_downstream: 0 });
+            self.elements.push(Reached { row_impact, ..Reached::new(node.clone(), reach, distance) });
             self.elements.len() - 1
         })
     }
@@ -193,7 +191,9 @@ impl<'a> Assembly<'a> {
                 if let Some(process) = self.process_of(node) {
                     self.list(process, Reach::Process, distance, false);
                 }
-                self.add_callers(node, distance);
+                if !self.question.network {
+                    self.add_callers(node, distance);
+                }
             }
         }
     }
@@ -207,7 +207,7 @@ impl<'a> Assembly<'a> {
                 if !self.called.insert(called.key) {
                     break;
                 }
-                for link in graph.callers(called.key) {
+                for link in graph.callers(called.key).iter().filter(|link| self.question.shows(link.kind)) {
                     let Some(caller) = graph.node(link.other) else { continue };
                     let reach = if link.kind == EdgeType::Runs { Reach::Caller } else { Reach::Linker };
                     if reach == Reach::Caller {
@@ -217,11 +217,63 @@ impl<'a> Assembly<'a> {
                     self.list(from, reach, distance + 1, false);
                     if let Some(to) = lens.listed(graph, called).filter(|to| to.key != from.key) {
                         self.list(to, Reach::Related, distance, false);
-                        self.join(Flow { process: None, ..self.flow(from, to, link) }, None, None);
+                        self.edges.join(Flow { process: None, ..self.flow(from, to, link) }, None, None);
                     }
                 }
             }
         }
+    }
+
+    /// Adds the hyperlinks and the declared relationships of what was reached.
+    fn add_relations(&mut self) {
+        let (graph, lens) = (self.graph, self.lens);
+        let beyond = self.elements.iter().map(|one| one.distance + 1).max().unwrap_or_default();
+        for (from, link) in graph.relations.iter().filter(|(_, link)| link.kind != EdgeType::EquivalentTo) {
+            let shown = |key: i64| match graph.node(key)? {
+                node if link.kind == EdgeType::LinksTo => lens.listed(graph, node),
+                node => lens.face(graph, node, true),
+            };
+            if let (Some(from), Some(to)) = (shown(*from), shown(link.other))
+                && from.key != to.key
+            {
+                self.list(from, Reach::Related, beyond, false);
+                self.list(to, Reach::Related, beyond, false);
+                // A link to something that was reached is already counted, as its linker's.
+                let edge = Flow { process: None, ..self.flow(from, to, link) };
+                self.edges.join(edge, None, Some(Direction::Downstream));
+            }
+        }
+    }
+
+    /// The edges between the groups of a level, and the equivalences of those groups themselves.
+    fn group_edges(&self, level: Level) -> Vec<Flow> {
+        let (graph, mut edges) = (self.graph, Edges::default());
+        let group = |node: &'a Arc<Node>| self.lens.rolled_up(graph, node, level);
+        let shown = self.elements.iter().filter_map(|one| graph.node(one.node.key));
+        let groups: FxHashSet<i64> =
+            shown.flat_map(|node| graph.ancestry(group(node))).map(|above| above.key).collect();
+        for (from, link) in graph.relations.iter().filter(|(_, link)| link.kind == EdgeType::EquivalentTo) {
+            let end = |key: i64| graph.node(key).filter(|_| groups.contains(&key));
+            if let (Some(from), Some(to)) = (end(*from), end(link.other))
+                && from.id < to.id
+            {
+                edges.join(self.flow(from, to, link), None, None);
+            }
+        }
+        for edge in &self.edges.flows {
+            let end = |node: &Node| graph.node(node.key).map(group);
+            if let (Some(from), Some(to)) = (end(&edge.from), end(&edge.to))
+                && from.key != to.key
+            {
+                let maker = edge.process.as_ref().map(|process| process.key);
+                edges.join(
+                    Flow { from: from.clone(), to: to.clone(), ..edge.clone() },
+                    maker,
+                    Some(Direction::Downstream),
+                );
+            }
+        }
+        edges.flows
     }
 
     /// Counts, for each element, the stored neighbours that no walk reached.
@@ -229,7 +281,7 @@ impl<'a> Assembly<'a> {
         let mut counted = FxHashSet::default();
         for visit in walks.iter().flat_map(|walk| &walk.visits) {
             let Some(&at) = visit.face.as_ref().and_then(|face| self.positions.get(&face.key)) else { continue };
-            for direction in [Direction::Upstream, Direction::Downstream] {
+            for direction in Direction::BOTH {
                 let unseen = self.graph.neighbours(visit.node.key, direction).filter(|&other| {
                     !walks.iter().any(|walk| walk.has(other)) && counted.insert((at, direction, other))
                 });
@@ -242,12 +294,15 @@ impl<'a> Assembly<'a> {
         }
     }
 
-    pub fn finish(mut self, walks: &[Walk], subject: Arc<Node>, wants: Wants) -> Answer {
+    pub fn finish(mut self, walks: &[Walk], subject: Arc<Node>) -> Answer {
+        walks.iter().for_each(|walk| self.add(walk));
         walks.iter().for_each(|walk| self.add_context(walk));
-        if wants.neighbours {
+        self.add_relations();
+        if self.question.wants.neighbours {
             self.count_neighbours(walks);
         }
-        let Self { graph, lens, mut elements, positions, mut edges, .. } = self;
+        let group_edges = self.question.grouping.map(|level| self.group_edges(level)).unwrap_or_default();
+        let Self { graph, lens, mut elements, positions, edges: Edges { flows: mut edges, .. }, .. } = self;
         elements.sort_by(|one, other| (one.distance, &one.node.id).cmp(&(other.distance, &other.node.id)));
         let rank: FxHashMap<i64, usize> = elements.iter().enumerate().map(|(at, one)| (one.node.key, at)).collect();
         edges.sort_by_cached_key(|edge| {
@@ -268,6 +323,6 @@ impl<'a> Assembly<'a> {
         frontier.sort_unstable();
         frontier.dedup();
         let truncated = walks.iter().any(|walk| walk.truncated);
-        Answer { subject, level: lens.level, elements, edges, containers, truncated, frontier }
+        Answer { subject, level: lens.level, elements, edges, group_edges, containers, truncated, frontier }
     }
 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use lineal_model::{Kind, Level};
+use rustc_hash::FxHashSet;
 
 use super::Question;
 use super::subgraph::Subgraph;
@@ -11,21 +12,21 @@ use crate::read::Node;
 pub(super) struct Lens<'a> {
     pub level: Level,
     question: &'a Question,
-    subject: Arc<Node>,
+    subjects: FxHashSet<i64>,
 }
 
 impl<'a> Lens<'a> {
-    pub fn new(question: &'a Question, subject: &Arc<Node>, level: Level) -> Self {
-        Self { level, question, subject: subject.clone() }
+    pub fn new(question: &'a Question, subjects: &[Arc<Node>], level: Level) -> Self {
+        Self { level, question, subjects: subjects.iter().map(|subject| subject.key).collect() }
     }
 
-    /// The element, or the nearest that holds it, at this level or above. Schemas count as their database, and a
+    /// The element, or the nearest that holds it, at `level` or above. A system counts as the outermost one, and a
     /// hidden part as its object.
-    pub fn rolled_up<'g>(&self, graph: &'g Subgraph, node: &'g Arc<Node>) -> &'g Arc<Node> {
+    pub fn rolled_up<'g>(&self, graph: &'g Subgraph, node: &'g Arc<Node>, level: Level) -> &'g Arc<Node> {
         let fits = |above: &&Arc<Node>| match above.kind.level() {
-            Level::System => above.kind != Kind::Schema || self.level != Level::System,
-            Level::Part => self.level == Level::Member || (self.level == Level::Part && !self.hides(above.kind)),
-            level => level <= self.level,
+            Level::System => level != Level::System || above.parent.is_none(),
+            Level::Part => level == Level::Member || (level == Level::Part && !self.hides(above.kind)),
+            own => own <= level,
         };
         graph.ancestry(node).find(fits).unwrap_or(node)
     }
@@ -33,22 +34,24 @@ impl<'a> Lens<'a> {
     /// The element that shows `node` on a path, or none if the path is bridged across it. The inside of a process is
     /// never shown as that process, which would join all that it reads to all that it writes, unless the path ends there.
     pub fn face<'g>(&self, graph: &'g Subgraph, node: &'g Arc<Node>, ends: bool) -> Option<&'g Arc<Node>> {
-        let face = self.rolled_up(graph, node);
-        if self.subject.holds(node) {
-            return Some(face);
-        }
+        let face = self.rolled_up(graph, node, self.level);
         let through_process = !ends
             && face.key != node.key
             && face.kind.level() <= Level::Object
             && graph.object_of(node).is_some_and(|object| object.kind.is_process());
-        (!through_process && self.shows(graph, node, face)).then_some(face)
+        ((!through_process && self.shows(graph, node, face)) || self.is_subject(graph, node)).then_some(face)
     }
 
     /// The element that lists a process, caller or linker beside the path, if the filters let it be seen.
     pub fn listed<'g>(&self, graph: &'g Subgraph, node: &'g Arc<Node>) -> Option<&'g Arc<Node>> {
         let object = graph.object_of(node).unwrap_or(node);
-        let face = self.rolled_up(graph, object);
-        (self.subject.holds(object) || self.shows(graph, object, face)).then_some(face)
+        let face = self.rolled_up(graph, object, self.level);
+        (self.shows(graph, object, face) || self.is_subject(graph, object)).then_some(face)
+    }
+
+    /// A subject, and all that it holds, is never hidden.
+    fn is_subject(&self, graph: &Subgraph, node: &Arc<Node>) -> bool {
+        graph.ancestry(node).any(|above| self.subjects.contains(&above.key))
     }
 
     fn hides(&self, kind: Kind) -> bool {

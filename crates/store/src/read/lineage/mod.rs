@@ -5,174 +5,74 @@
 //! which edges it follows ([`walk`]), what stands for each element at the level asked for ([`lens`]), and how the
 //! result is rolled up ([`assemble`]).
 
+mod answer;
 mod assemble;
 mod lens;
+mod pairs;
+mod question;
 mod start;
 mod subgraph;
+mod summaries;
 mod walk;
 
 use std::sync::Arc;
 
-use lineal_model::{EdgeType, Kind, Level, Role};
+use lineal_model::Level;
 
+pub use self::answer::{Answer, Flow, Reach, Reached};
 use self::assemble::Assembly;
 use self::lens::Lens;
+pub use self::pairs::{Ends, Pair, Pairs};
+use self::question::Track;
+pub use self::question::{Direction, Question, Wants};
+use self::start::Start;
 use self::subgraph::Subgraph;
 pub use self::subgraph::traversals;
 use self::walk::Walk;
-use super::{Location, Node, Reader};
+use super::{Node, Reader};
 use crate::Result;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Direction {
-    Upstream,
-    Downstream,
-}
-
-/// Which optional parts of an answer to fetch. Each costs about as much as the traversal itself.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Wants {
-    /// [`Node::facts`].
-    pub facts: bool,
-    /// The role and location of each edge, and whether it is a guess.
-    pub evidence: bool,
-    /// [`Reached::more_upstream`] and [`Reached::more_downstream`].
-    pub neighbours: bool,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Question {
-    pub subject: String,
-    pub directions: Vec<Direction>,
-    /// The subject's own, if none.
-    pub level: Option<Level>,
-    /// In edges of the answer.
-    pub depth: Option<u32>,
-    pub influences: bool,
-    /// Elements of these kinds are left out, and paths are bridged across them.
-    pub hidden: Vec<Kind>,
-    /// Elements defined outside this scan, or outside this folder, are left out in the same way.
-    pub scan: Option<String>,
-    pub folder: Option<String>,
-    /// The most elements to reach in each direction.
-    pub limit: usize,
-    pub wants: Wants,
-}
-
-impl Question {
-    /// To any depth at the subject's own level, following row influences downstream only.
-    pub fn new(subject: impl Into<String>, direction: Direction) -> Self {
-        Self {
-            subject: subject.into(),
-            directions: vec![direction],
-            level: None,
-            depth: None,
-            influences: direction == Direction::Downstream,
-            hidden: Vec::new(),
-            scan: None,
-            folder: None,
-            limit: usize::MAX,
-            wants: Wants::default(),
-        }
-    }
-}
-
-/// Why an element is in an answer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Reach {
-    Subject,
-    Upstream,
-    Downstream,
-    Process,
-    Caller,
-    Linker,
-    Related,
-}
-
-#[derive(Clone, Debug)]
-pub struct Reached {
-    pub node: Arc<Node>,
-    pub reach: Reach,
-    pub distance: u32,
-    /// Every path to it passes a row influence.
-    pub row_impact: bool,
-    pub more_upstream: u32,
-    pub more_downstream: u32,
-}
-
-/// An edge of an answer. It points the way the data goes. If it stands for several, it has the first one's evidence.
-#[derive(Clone, Debug)]
-pub struct Flow {
-    pub from: Arc<Node>,
-    pub to: Arc<Node>,
-    pub kind: EdgeType,
-    pub role: Option<Role>,
-    pub inferred: bool,
-    pub row_impact: bool,
-    pub via: Option<Arc<Node>>,
-    pub process: Option<Arc<Node>>,
-    pub count: u32,
-    pub bridged: bool,
-    pub location: Option<Location>,
-}
-
-#[derive(Clone, Debug)]
-pub struct Answer {
-    pub subject: Arc<Node>,
-    pub level: Level,
-    pub elements: Vec<Reached>,
-    pub edges: Vec<Flow>,
-    /// The ancestors of the elements, and each edge's `via`, that are not among the elements.
-    pub containers: Vec<Arc<Node>>,
-    pub truncated: bool,
-    /// The ids of the elements that have an edge which the depth or the limit left unfollowed.
-    pub frontier: Vec<String>,
-}
-
-/// The edges that carry a walk.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Track {
-    Objects,
-    Values,
-    ValuesAndRows,
-}
-
-impl Track {
-    /// Only the lineage of whole objects may use `FEEDS`. A member's is always found among members and then rolled
-    /// up, so that it never gains the other inputs of its table.
-    fn of(subject: Level, level: Level, influences: bool) -> Self {
-        match (subject.max(level) <= Level::Object, influences) {
-            (true, _) => Track::Objects,
-            (false, false) => Track::Values,
-            (false, true) => Track::ValuesAndRows,
-        }
-    }
-
-    fn flows(self) -> &'static [EdgeType] {
-        match self {
-            Track::Objects => &[EdgeType::Feeds, EdgeType::EquivalentTo],
-            Track::Values => &[EdgeType::Derives, EdgeType::EquivalentTo],
-            Track::ValuesAndRows => &[EdgeType::Derives, EdgeType::EquivalentTo, EdgeType::Influences],
-        }
-    }
-}
-
 impl Reader {
-    /// `None` if the project has no such subject.
+    /// `None` if the project has none of the subjects, or not the element that the question leads toward.
     pub async fn lineage(&self, question: &Question) -> Result<Option<Answer>> {
-        let Some(subject) = self.element(&question.subject).await?.map(Arc::new) else { return Ok(None) };
-        let level = question.level.unwrap_or(subject.kind.level());
-        let track = Track::of(subject.kind.level(), level, question.influences);
-        let lens = Lens::new(question, &subject, level);
-        let mut graph = Subgraph::new(self, question, track, subject.clone());
-        let start = start::find(&mut graph, &subject, level, question).await?;
+        let subjects: Vec<Arc<Node>> = self.elements(&question.subjects).await?.into_iter().map(Arc::new).collect();
+        let goal = self.elements(question.toward.as_slice()).await?.pop();
+        if subjects.is_empty() || goal.is_some() != question.toward.is_some() {
+            return Ok(None);
+        }
+        let own = subjects.iter().map(|subject| &**subject).chain(&goal).map(|end| end.kind.level()).max();
+        let own = own.unwrap_or(Level::Member);
+        let level = if question.network { Level::Member } else { question.level.unwrap_or(own) };
+        let mut answer = Box::pin(self.walk(question, &subjects, goal.as_ref(), level, own.max(level))).await?;
+        // Parts are known only where members are, so an object's lineage among parts is filled out with `FEEDS`.
+        if own <= Level::Object && level == Level::Part {
+            answer.fill_out(Box::pin(self.walk(question, &subjects, goal.as_ref(), level, own)).await?);
+        }
+        Ok(Some(answer))
+    }
+
+    /// Walks the edges between elements of the level `finest`, and shows them at `level`.
+    async fn walk(
+        &self,
+        question: &Question,
+        subjects: &[Arc<Node>],
+        goal: Option<&Node>,
+        level: Level,
+        finest: Level,
+    ) -> Result<Answer> {
+        let lens = Lens::new(question, subjects, level);
+        let mut graph = Subgraph::new(self, question, finest, subjects);
+        // Seeds count against the limit only where each is shown.
+        let shown = graph.track(Direction::Upstream).seed_level() == Some(level);
+        let start =
+            Start::merged(&start::find(&mut graph, subjects).await?, if shown { question.limit } else { usize::MAX });
         let mut walks = Vec::new();
         for &direction in &question.directions {
-            walks.push(Walk::run(&mut graph, &lens, &start, direction, question).await?);
+            let mut walk = Walk::run(&mut graph, &lens, &start, direction, question).await?;
+            goal.inspect(|goal| walk.keep_paths_to(&graph, goal));
+            walks.push(walk);
         }
-        graph.load_linkers().await?;
-        let mut assembly = Assembly::new(&graph, &lens);
-        walks.iter().for_each(|walk| assembly.add(walk));
-        Ok(Some(assembly.finish(&walks, subject, question.wants)))
+        graph.load_surroundings(question, walks.iter().flat_map(|walk| &walk.visits).map(|visit| &visit.node)).await?;
+        Ok(Assembly::new(&graph, &lens, question).finish(&walks, subjects[0].clone()))
     }
 }

@@ -6,7 +6,7 @@ use lineal_model::{EdgeType, Level};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::{Value, json};
 
-use super::{Direction, Question, Track};
+use super::{Direction, Flow, Question, Track};
 use crate::Result;
 use crate::read::node::{DocumentNames, Link, LinkRow, NodeRow};
 use crate::read::{Node, Reader, expand};
@@ -19,7 +19,8 @@ type Row = (NodeRow, Vec<LinkRow>, Option<Vec<i64>>);
 
 pub(super) struct Subgraph<'a> {
     pub reader: &'a Reader,
-    pub track: Track,
+    /// Upstream, then downstream.
+    tracks: [Track; 2],
     /// Whether all that an element leads to will be needed.
     unbounded: bool,
     /// The most elements that the next search may return.
@@ -31,6 +32,8 @@ pub(super) struct Subgraph<'a> {
     behind: FxHashMap<(i64, Direction), Vec<i64>>,
     /// Incoming `RUNS` and `LINKS_TO`. An element is a key here once its ancestors and callers are loaded.
     callers: FxHashMap<i64, Vec<Link>>,
+    /// Edges that carry no data and touch what was reached, each as its start and a link to its end.
+    pub relations: Vec<(i64, Link)>,
     documents: DocumentNames,
 }
 
@@ -39,9 +42,9 @@ pub(super) fn alternatives(types: &[EdgeType]) -> String {
 }
 
 /// The query that loads elements with their edges, and with `search`, all that they lead to.
-fn traversal(track: Track, direction: Direction, search: bool) -> String {
+fn traversal(track: Track, behind: Track, direction: Direction, search: bool) -> String {
     let flows = alternatives(track.flows());
-    let types = if track == Track::ValuesAndRows { format!("{flows}|CONTAINS") } else { flows.clone() };
+    let types = if track == Track::ValuesAndRows { format!("{flows}|CONTAINS") } else { flows };
     let (query, reach) = match (search, track, direction) {
         (true, ..) => (cypher!("read/lineage-search"), types.as_str()),
         // Whether to step from a member to its table depends on the table's own edges, so they come together.
@@ -50,36 +53,47 @@ fn traversal(track: Track, direction: Direction, search: bool) -> String {
     };
     let (before, after) = if direction == Direction::Upstream { ("<-", "-") } else { ("-", "->") };
     let query = query.replace("@in", before).replace("@out", after);
-    query.replace("@reach", reach).replace("@types", &types).replace("@flows", &flows)
+    query.replace("@reach", reach).replace("@types", &types).replace("@flows", &alternatives(behind.flows()))
 }
 
 /// Every query with a pattern of unbounded length, for the test that each is planned as a pruning search.
 pub fn traversals() -> Vec<String> {
-    let mut queries = vec![cypher!("read/lineage-context").to_owned()];
-    for track in [Track::Objects, Track::Values, Track::ValuesAndRows] {
-        queries.extend([Direction::Upstream, Direction::Downstream].map(|direction| traversal(track, direction, true)));
+    let fixed = [
+        cypher!("read/lineage-context"),
+        cypher!("read/lineage-hyperlinks"),
+        cypher!("read/equivalents"),
+        cypher!("read/edges-between"),
+    ];
+    let mut queries: Vec<String> = fixed.map(Into::into).into();
+    for track in [Track::Objects, Track::Values, Track::ValuesAndRows, Track::Everything] {
+        queries.extend(Direction::BOTH.map(|direction| traversal(track, track, direction, true)));
         queries.push(super::start::made_query(track));
     }
-    queries.push(traversal(Track::ValuesAndRows, Direction::Upstream, false));
+    queries.push(traversal(Track::ValuesAndRows, Track::Values, Direction::Upstream, false));
     queries.extend([true, false].map(super::start::inside_query));
     queries.iter().map(|query| expand(query)).collect()
 }
 
 impl<'a> Subgraph<'a> {
-    pub fn new(reader: &'a Reader, question: &Question, track: Track, subject: Arc<Node>) -> Self {
+    pub fn new(reader: &'a Reader, question: &Question, finest: Level, subjects: &[Arc<Node>]) -> Self {
         let facts = question.wants.facts || question.scan.is_some() || question.folder.is_some();
         Self {
             reader,
-            track,
+            tracks: Direction::BOTH.map(|direction| question.track(finest, direction)),
             unbounded: question.depth.is_none(),
             search_limit: question.limit.saturating_add(1_000).min(i32::MAX as usize),
             switches: json!({"facts": facts, "evidence": question.wants.evidence, "neighbours": question.wants.neighbours}),
-            nodes: FxHashMap::from_iter([(subject.key, subject)]),
+            nodes: subjects.iter().map(|subject| (subject.key, subject.clone())).collect(),
             links: FxHashMap::default(),
             behind: FxHashMap::default(),
             callers: FxHashMap::default(),
+            relations: Vec::new(),
             documents: DocumentNames::default(),
         }
+    }
+
+    pub fn track(&self, direction: Direction) -> Track {
+        self.tracks[direction as usize]
     }
 
     pub fn node(&self, key: i64) -> Option<&Arc<Node>> {
@@ -95,6 +109,10 @@ impl<'a> Subgraph<'a> {
         self.ancestry(node).find(|above| above.kind.level() == Level::Object)
     }
 
+    pub fn process_of<'g>(&'g self, node: &'g Arc<Node>) -> Option<&'g Arc<Node>> {
+        self.ancestry(node).find(|above| above.kind.is_process())
+    }
+
     pub fn is_loaded(&self, key: i64, direction: Direction) -> bool {
         self.links.contains_key(&(key, direction))
     }
@@ -108,7 +126,8 @@ impl<'a> Subgraph<'a> {
     }
 
     pub fn neighbours(&self, key: i64, direction: Direction) -> impl Iterator<Item = i64> {
-        let ahead = self.links(key, direction).iter().filter(|link| link.kind != EdgeType::Contains);
+        let flows = self.track(direction).flows();
+        let ahead = self.links(key, direction).iter().filter(|link| flows.contains(&link.kind));
         ahead.map(|link| link.other).chain(self.behind.get(&(key, direction)).into_iter().flatten().copied())
     }
 
@@ -118,7 +137,7 @@ impl<'a> Subgraph<'a> {
         if self.unbounded && (1..=MOST_SEARCH_STARTS).contains(&missing.len()) {
             self.fetch(&missing, direction, true).await?;
             missing = self.missing(&missing, direction);
-            if !self.unbounded && self.track == Track::ValuesAndRows && direction == Direction::Upstream {
+            if !self.unbounded && self.track(direction) == Track::ValuesAndRows && direction == Direction::Upstream {
                 // The limit cut the search short, perhaps before the parents of what it found.
                 let parents: Vec<i64> = self.nodes.values().filter_map(|node| node.parent).collect();
                 missing.extend(self.missing(&parents, direction));
@@ -137,13 +156,12 @@ impl<'a> Subgraph<'a> {
         }
         let mut parameters = self.switches.clone();
         parameters["limit"] = if search { self.search_limit } else { i32::MAX as usize }.into();
-        let rows: Vec<Row> =
-            self.reader.rows_by_key(&traversal(self.track, direction, search), keys, parameters).await?;
+        let query = traversal(self.track(direction), self.track(direction.opposite()), direction, search);
+        let rows: Vec<Row> = self.reader.rows_by_key(&query, keys, parameters).await?;
         // A second search could cover the same ground again, and so could a third. Going hop by hop cannot.
         self.unbounded &= !search || rows.len() < self.search_limit;
         self.name_documents(rows.iter().flat_map(|row| &row.1).filter_map(LinkRow::document).collect()).await?;
 
-        let opposite = if direction == Direction::Upstream { Direction::Downstream } else { Direction::Upstream };
         let mut context = Vec::new();
         self.nodes.reserve(rows.len());
         self.links.reserve(rows.len());
@@ -152,7 +170,7 @@ impl<'a> Subgraph<'a> {
             context.extend(if node.kind.level() == Level::Member { node.parent } else { Some(node.key) });
             context.extend(links.iter().filter_map(|link| link.via));
             self.links.insert((node.key, direction), links);
-            self.behind.extend(behind.map(|behind| ((node.key, opposite), behind)));
+            self.behind.extend(behind.map(|behind| ((node.key, direction.opposite()), behind)));
             self.nodes.entry(node.key).or_insert_with(|| node.into());
         }
         self.load_context(context).await
@@ -172,26 +190,69 @@ impl<'a> Subgraph<'a> {
         Ok(())
     }
 
-    /// Loads the other end of each hyperlink to what is loaded, and what makes each link or call.
-    pub async fn load_linkers(&mut self) -> Result<()> {
-        let links = self.callers.values().flatten();
-        self.load_context(links.flat_map(|link| link.via.into_iter().chain([link.other])).collect()).await
+    /// Loads the edges that carry no data and touch what was reached, with their other ends.
+    pub async fn load_surroundings(
+        &mut self,
+        question: &Question,
+        reached: impl Iterator<Item = &Arc<Node>>,
+    ) -> Result<()> {
+        use EdgeType::*;
+        let types = [SynonymOf, AssociatedWith, ParentOf, BusinessLink]
+            .into_iter()
+            .chain(question.grouping.map(|_| EquivalentTo));
+        let types: Vec<EdgeType> = types.filter(|&kind| question.shows(kind)).collect();
+        let mut rows: Vec<(i64, LinkRow)> = Vec::new();
+        if !question.network && (question.hyperlinks || !types.is_empty()) {
+            let around = distinct(reached.flat_map(|node| self.ancestry(node)).map(|node| node.key));
+            if !types.is_empty() {
+                let query = cypher!("read/lineage-relations").replace("@types", &alternatives(&types));
+                rows = self.reader.rows_by_key(&query, &around, self.switches.clone()).await?;
+            }
+            let may_link = |node: &Arc<Node>| node.kind.level() == Level::Object && !node.kind.is_stored();
+            let linking = around.into_iter().filter(|&key| question.hyperlinks && self.node(key).is_some_and(may_link));
+            let (query, linking) = (cypher!("read/lineage-hyperlinks"), distinct(linking));
+            rows.extend(self.reader.rows_by_key(query, &linking, self.switches.clone()).await?);
+        }
+        self.relations = self.take_links(rows).await?;
+        self.relations.sort_unstable_by_key(|(from, link)| (*from, link.other, link.kind, link.via));
+        self.relations.dedup_by_key(|(from, link)| (*from, link.other, link.kind, link.via));
+
+        let related = self.relations.iter().flat_map(|(from, link)| [*from, link.other]);
+        let calling = self.callers.values().flatten().flat_map(|link| link.via.into_iter().chain([link.other]));
+        self.load_context(related.chain(calling).collect()).await
     }
 
-    pub async fn name_documents(&mut self, keys: Vec<i64>) -> Result<()> {
+    /// Converts rows of edges, and loads what makes each.
+    pub async fn take_links<T>(&mut self, rows: Vec<(T, LinkRow)>) -> Result<Vec<(T, Link)>> {
+        self.name_documents(rows.iter().filter_map(|(_, row)| row.document()).collect()).await?;
+        let links: Vec<(T, Link)> = rows.into_iter().map(|(end, row)| (end, row.into_link(&self.documents))).collect();
+        self.load_context(links.iter().filter_map(|(_, link)| link.via).collect()).await?;
+        Ok(links)
+    }
+
+    /// An edge with the evidence of `link`.
+    pub fn flow(&self, from: &Arc<Node>, to: &Arc<Node>, link: &Link) -> Flow {
+        let via = link.via.and_then(|via| self.node(via));
+        Flow {
+            role: link.role,
+            inferred: link.inferred,
+            via: via.cloned(),
+            process: via.and_then(|via| self.process_of(via)).cloned(),
+            location: link.location.as_deref().cloned(),
+            ..Flow::new(from, to, link.kind)
+        }
+    }
+
+    async fn name_documents(&mut self, keys: Vec<i64>) -> Result<()> {
         let keys = distinct(keys.into_iter().filter(|key| !self.documents.contains_key(key)));
         let rows: Vec<(i64, _, _)> = self.reader.rows_by_key(cypher!("read/document-names"), &keys, json!({})).await?;
         self.documents.extend(rows.into_iter().map(|(key, scan, path)| (key, (scan, path))));
         Ok(())
     }
 
-    pub fn link(&self, row: LinkRow) -> Link {
-        row.into_link(&self.documents)
-    }
-
     /// Sorted, so that an answer does not depend on the order in which the graph was written.
     fn convert(&self, rows: Vec<LinkRow>) -> Vec<Link> {
-        let mut links: Vec<Link> = rows.into_iter().map(|row| self.link(row)).collect();
+        let mut links: Vec<Link> = rows.into_iter().map(|row| row.into_link(&self.documents)).collect();
         links.sort_unstable_by_key(|link| (link.kind, link.other, link.via));
         links
     }

@@ -29,15 +29,12 @@ pub(super) struct Visit {
 }
 
 /// An edge between two visits, seen from the one nearer the subject.
+#[derive(Clone)]
 pub(super) struct Step {
     pub far: usize,
     pub link: Link,
-}
-
-impl Step {
-    pub fn is_about_rows(&self) -> bool {
-        matches!(self.link.kind, EdgeType::Influences | EdgeType::Contains)
-    }
+    /// It is a row influence, or goes on from one to a member.
+    pub about_rows: bool,
 }
 
 pub(super) struct Walk {
@@ -60,18 +57,22 @@ struct Rules<'a> {
     graph: &'a Subgraph<'a>,
     start: &'a Start,
     direction: Direction,
+    question: &'a Question,
 }
 
 impl<'a> Rules<'a> {
     fn onward(&'a self, node: &'a Node) -> impl Iterator<Item = &'a Link> {
-        let seed = self.start.holds(node.key);
+        let (seed, track) = (self.start.holds(node.key), self.graph.track(self.direction));
         let stored = self.graph.links(node.key, self.direction).iter().filter(move |link| match link.kind {
+            kind if track == Track::Everything => self.question.shows(kind),
             EdgeType::Contains => self.follows_containment(node, link.other, seed),
-            EdgeType::EquivalentTo if self.graph.track != Track::Objects => node.kind.level() == Level::Member,
+            kind if !self.question.shows(kind) => false,
+            EdgeType::EquivalentTo if track != Track::Objects => node.kind.level() == Level::Member,
             EdgeType::Feeds => seed || !node.kind.is_process(),
             _ => true,
         });
-        stored.chain(self.start.made(node.key, self.direction))
+        let made = self.start.made(node.key, self.direction).iter();
+        stored.chain(made.filter(move |link| track.flows().contains(&link.kind) && self.question.shows(link.kind)))
     }
 
     fn follows_containment(&self, node: &Node, other: i64, seed: bool) -> bool {
@@ -118,9 +119,9 @@ impl Walk {
             faces: FxHashSet::default(),
         };
         // The subject alone comes first, since one search from it often finds all that its members lead to.
-        graph.load(&start.seeds[..1], direction).await?;
+        graph.load(&start.seeds[..start.seeds.len().min(1)], direction).await?;
         graph.load(&start.seeds, direction).await?;
-        let rules = Rules { graph, start, direction };
+        let rules = Rules { graph, start, direction, question };
         for node in start.seeds.iter().filter_map(|&key| graph.node(key)) {
             walk.admit(node, rules.face(lens, node), 0, true);
         }
@@ -129,17 +130,17 @@ impl Walk {
         let (mut wave, mut next_layer): (Vec<usize>, Vec<usize>) = ((0..walk.visits.len()).collect(), Vec::new());
         let mut distance = 0;
         while !wave.is_empty() && !walk.truncated && question.depth.is_none_or(|depth| distance < depth) {
-            let rules = Rules { graph, start, direction };
+            let rules = Rules { graph, start, direction, question };
             let ahead = wave.iter().flat_map(|&near| rules.onward(&walk.visits[near].node)).map(|link| link.other);
             let missing: Vec<i64> = ahead.filter(|&key| !graph.is_loaded(key, direction)).collect();
             graph.load(&missing, direction).await?;
 
-            let rules = Rules { graph, start, direction };
+            let rules = Rules { graph, start, direction, question };
             for near in std::mem::take(&mut wave) {
                 let (node, near_face) = (walk.visits[near].node.clone(), key_of(&walk.visits[near].face));
                 for link in rules.onward(&node) {
-                    let free =
-                        |face: Option<i64>| face.is_none() || face == near_face || link.kind == EdgeType::Contains;
+                    let within_rows = link.kind == EdgeType::Contains && !question.network;
+                    let free = |face: Option<i64>| face.is_none() || face == near_face || within_rows;
                     if let Some(&far) = walk.positions.get(&link.other) {
                         if walk.visits[far].distance > distance && free(key_of(&walk.visits[far].face)) {
                             walk.visits[far].distance = distance;
@@ -166,8 +167,10 @@ impl Walk {
             // A long walk must not keep a request's deadline from being noticed.
             tokio::task::consume_budget().await;
         }
-        walk.connect(&Rules { graph, start, direction });
-        walk.visits[0].stopped |= start.truncated;
+        walk.connect(&Rules { graph, start, direction, question });
+        if start.truncated {
+            walk.visits[0].stopped = true;
+        }
         walk.mark_row_impact();
         Ok(walk)
     }
@@ -194,7 +197,11 @@ impl Walk {
             let (node, first) = (self.visits[near].node.clone(), self.steps.len());
             for link in rules.onward(&node) {
                 match self.positions.get(&link.other) {
-                    Some(&far) => self.steps.push(Step { far, link: link.clone() }),
+                    Some(&far) => {
+                        let about_rows =
+                            matches!(link.kind, EdgeType::Influences | EdgeType::Contains) && !rules.question.network;
+                        self.steps.push(Step { far, link: link.clone(), about_rows });
+                    }
                     None => self.visits[near].stopped = true,
                 }
             }
@@ -202,11 +209,44 @@ impl Walk {
         }
     }
 
+    /// Drops all that is on no path to `goal`, to something in it, or over an edge that it makes.
+    pub fn keep_paths_to(&mut self, graph: &Subgraph, goal: &Node) {
+        let makes = |step: &Step| {
+            step.link.via.and_then(|via| graph.node(via)).is_some_and(|via| goal.kind.is_process() && goal.holds(via))
+        };
+        let mut before: Vec<Vec<usize>> = vec![Vec::new(); self.visits.len()];
+        let mut pending = Vec::new();
+        for (near, visit) in self.visits.iter().enumerate() {
+            self.steps(near).iter().for_each(|step| before[step.far].push(near));
+            pending.extend(goal.holds(&visit.node).then_some(near));
+            pending.extend(self.steps(near).iter().filter(|step| makes(step)).map(|step| step.far));
+        }
+        let mut kept = vec![false; self.visits.len()];
+        while let Some(visit) = pending.pop() {
+            if !std::mem::replace(&mut kept[visit], true) {
+                pending.extend(&before[visit]);
+            }
+        }
+
+        let (visits, steps) = (std::mem::take(&mut self.visits), std::mem::take(&mut self.steps));
+        let keys: Vec<i64> = visits.iter().map(|visit| visit.node.key).collect();
+        self.visits = visits.into_iter().zip(kept).filter_map(|(visit, kept)| kept.then_some(visit)).collect();
+        self.positions = self.visits.iter().enumerate().map(|(at, visit)| (visit.node.key, at)).collect();
+        for visit in &mut self.visits {
+            let first = self.steps.len();
+            let own = steps[visit.steps.clone()].iter();
+            self.steps.extend(
+                own.filter_map(|step| Some(Step { far: *self.positions.get(&keys[step.far])?, ..step.clone() })),
+            );
+            visit.steps = first..self.steps.len();
+        }
+    }
+
     /// Clears the mark of all that the seeds reach by value.
     fn mark_row_impact(&mut self) {
         let mut pending: Vec<usize> = (0..self.visits.len()).take_while(|&visit| self.visits[visit].seed).collect();
         while let Some(near) = pending.pop() {
-            for step in self.steps[self.visits[near].steps.clone()].iter().filter(|step| !step.is_about_rows()) {
+            for step in self.steps[self.visits[near].steps.clone()].iter().filter(|step| !step.about_rows) {
                 if std::mem::take(&mut self.visits[step.far].row_impact) {
                     pending.push(step.far);
                 }

@@ -1,0 +1,1 @@
+MATCH (v:SavedView {project: $project, id: $id}) DELETE v
