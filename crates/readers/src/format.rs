@@ -17,10 +17,10 @@ const PANIC: Code = Code::warning("internal", "This is a fault in lineal. Please
 #[rustfmt::skip]
 pub const FORMATS: &[&Format] = &[
     &crate::sql::FORMAT,
-    &crate::ssis::FORMAT,
-    &crate::agent::FORMAT,
     &crate::ssas::FORMAT,
     &crate::powerbi::FORMAT,
+    &crate::ssis::FORMAT,
+    &crate::agent::FORMAT,
     &crate::ssrs::FORMAT,
     &crate::tableau::FORMAT,
     &crate::dbt::FORMAT,

@@ -10,6 +10,8 @@ use crate::connection_string::{ConnectionString, mapped, unresolved};
 use crate::format::has_ending;
 use crate::xml::Node;
 
+const WORKBOOKS: &[&str] = &["xls", "xlsx", "xlsm", "xlsb"];
+
 #[derive(Clone)]
 pub enum Endpoint {
     Database(Connection),
@@ -17,7 +19,9 @@ pub enum Endpoint {
     Workbook(String),
     /// Rows in memory, for lookups.
     Cache(Key),
-    /// A web service, a cube or anything else that is only known by its manager's name.
+    /// An Analysis Services database.
+    Cube(Option<Str>),
+    /// A web service or anything else that is only known by its manager's name.
     Other(Str),
 }
 
@@ -28,10 +32,10 @@ pub fn names_a_file(path: &str) -> bool {
 }
 
 impl<'a> Run<'a, '_> {
-    /// The manager with this id or name. An id may end in `:external` or `:invalid`.
+    /// The manager with this id or name.
     pub fn manager(&self, reference: &str) -> Option<Node<'a>> {
-        let reference = reference.trim().trim_end_matches(":external").trim_end_matches(":invalid");
-        self.managers.get(&fold(reference)).or_else(|| self.managers.get(&fold(manager_name(reference)))).copied()
+        let name = fold(manager_name(reference));
+        self.managers.get(&name).copied().or_else(|| self.solution.stray_manager(&name, self.package))
     }
 
     /// Where the manager that any of `references` names leads. One that is missing is taken to be of a database.
@@ -65,13 +69,16 @@ impl<'a> Run<'a, '_> {
         let text = text.map(|text| text.prefer(states_source));
         let string = ConnectionString::parse(text.as_ref().map_or("", Setting::text));
         let file = string.get(&["dbq", "data source"]).unwrap_or_default();
-        if class == "EXCEL" || has_ending(file, &["xls", "xlsx", "xlsm", "xlsb"]) {
+        if class == "EXCEL" || has_ending(file, WORKBOOKS) {
             let stated = Snippet::computed(file, manager.place());
             let set = ["ExcelFilePath", "ServerName"].into_iter().find_map(|name| {
                 let saved = Some(stated.clone());
                 self.property(manager, &path, name, saved).filter(|setting| setting.text() != file)
             });
             return Endpoint::Workbook(self.path(set.or(Some(Setting::fixed(stated))), &name, place));
+        }
+        if class.starts_with("MSOLAP") || string.get(&["provider"]).is_some_and(|own| fold(own).contains("msolap")) {
+            return Endpoint::Cube(string.connection(&name, provider, mappings).database);
         }
         let mut connection = string.connection("", provider, mappings);
         connection.platform = Platform::of_driver(class).unwrap_or(connection.platform);
@@ -129,7 +136,7 @@ impl<'a> Run<'a, '_> {
     /// A sheet or range such as `'Q1 Sales$A1:F9'`. Its workbook goes by the name that Excel shows, with no ending.
     pub fn sheet(&mut self, path: &str, name: &str) -> Table {
         let workbook = self.catalog.directory().file(path, self.out);
-        let stem = workbook.name.rsplit_once('.').filter(|_| has_ending(path, &["xls", "xlsx", "xlsm", "xlsb"]));
+        let stem = workbook.name.rsplit_once('.').filter(|_| names_a_file(path) && has_ending(path, WORKBOOKS));
         if let Some(stem) = stem.map(|(stem, _)| Str::from(stem)) {
             workbook.name = stem;
         }
@@ -150,8 +157,9 @@ pub fn unlisted(key: Key) -> Table {
     Table { key, rows: Rowset::unknown(key) }
 }
 
-/// The name in `Project.ConnectionManagers[name]`.
+/// The name in `Project.ConnectionManagers[name]`, or the id in `{id}:external`.
 fn manager_name(reference: &str) -> &str {
+    let reference = reference.trim().trim_end_matches(":external").trim_end_matches(":invalid");
     let inside = reference.split_once("ConnectionManagers[").and_then(|(_, rest)| rest.rsplit_once(']'));
     inside.map_or(reference, |(name, _)| name)
 }

@@ -95,7 +95,8 @@ pub fn column_type(column: Node) -> Option<String> {
         "str" => return Some(sized("varchar")),
         "wstr" => return Some(sized("nvarchar")),
         "bytes" => return Some(sized("varbinary")),
-        "numeric" if number("precision") != "0" => {
+        // Providers give 255 for a scale that they do not know.
+        "numeric" if number("precision") != "0" && number("scale") != "255" => {
             return Some(format!("numeric({},{})", number("precision"), number("scale")));
         }
         "text" => "varchar(max)",

@@ -65,11 +65,10 @@ impl Reader for Files<'_> {
     fn bind(&self, estate: &mut Estate) -> Vec<Fragment> {
         let mut out = Fragment::default();
         let solution = Solution::new(self.own.roots(&mut out), &self.scripts, &mut out);
-        let catalog = estate.catalog;
         let (_, mut fragments) = each(
             &solution.packages,
             |package| package.document,
-            |package, out| run::Run::new(&solution, package, catalog, out).package(),
+            |package, out| run::Run::new(&solution, package, estate, out).package(),
         );
         estate.packages = solution.index;
         fragments.push(out);

@@ -65,6 +65,8 @@ pub struct Solution<'a> {
     pub index: Packages,
     /// `.conmgr`, `.params` and `.dtsConfig` files by scan and folder.
     beside: FxHashMap<(&'a str, &'a str), Vec<File<'a>>>,
+    /// `.conmgr` files by folded `DTSID`.
+    managers: FxHashMap<Str, Vec<File<'a>>>,
     /// Configurations and SQL scripts by folded file name.
     configurations: FxHashMap<Str, Vec<File<'a>>>,
     scripts: FxHashMap<Str, Vec<&'a Document>>,
@@ -72,14 +74,18 @@ pub struct Solution<'a> {
 
 impl<'a> Solution<'a> {
     pub fn new(files: Vec<File<'a>>, scripts: &[&'a Document], out: &mut Fragment) -> Self {
-        let (index, beside, configurations) = Default::default();
-        let mut solution = Self { packages: Vec::new(), index, beside, configurations, scripts: Default::default() };
+        let (index, beside, managers, configurations) = Default::default();
+        let mut solution =
+            Self { packages: Vec::new(), index, beside, managers, configurations, scripts: Default::default() };
         for &script in scripts {
             solution.scripts.entry(fold(script.file_name())).or_default().push(script);
         }
         let with = |ending| files.iter().copied().filter(move |(document, _)| document.has_extension(ending));
         for file in ["conmgr", "params", "dtsconfig"].into_iter().flat_map(with) {
             solution.beside.entry((&file.0.scan, file.0.folder())).or_default().push(file);
+        }
+        for file in with("conmgr") {
+            solution.managers.entry(fold(&dts::get(file.1, "DTSID"))).or_default().push(file);
         }
         for file in with("dtsconfig") {
             solution.configurations.entry(fold(file.0.file_name())).or_default().push(file);
@@ -123,6 +129,12 @@ impl<'a> Solution<'a> {
     pub fn shared(&self, package: &Package<'a>, ending: &str) -> Vec<Node<'a>> {
         let files = self.beside.get(&(package.document.scan.as_str(), package.folder)).into_iter().flatten();
         files.filter(|(document, _)| document.has_extension(ending)).map(|&(_, root)| root).collect()
+    }
+
+    /// The manager with this folded id, for a package that was copied out of its project.
+    pub fn stray_manager(&self, id: &str, package: &Package) -> Option<Node<'a>> {
+        let files = self.managers.get(id).filter(|_| !id.is_empty())?;
+        files.iter().max_by_key(|(file, _)| package.document.closeness(file)).map(|&(_, root)| root)
     }
 
     /// The scanned script that a path on some server most likely stands for.

@@ -10,6 +10,8 @@ use super::design::Positions;
 use super::project::{Package, Solution};
 use super::variables::{Assignments, Variable};
 use super::{ENCRYPTED, dts};
+use crate::cubes::Cubes;
+use crate::format::Estate;
 use crate::xml::Node;
 
 /// The package, or a container, task or event handler in it.
@@ -39,10 +41,11 @@ pub struct Run<'a, 'r> {
     pub solution: &'r Solution<'a>,
     pub package: &'r Package<'a>,
     pub catalog: &'r Catalog<'r>,
+    pub cubes: &'r Cubes,
     pub out: &'r mut Fragment,
     pub key: Key,
     pub configured: FxHashMap<Str, Node<'a>>,
-    /// Connection managers by folded `DTSID`, name and `refId`.
+    /// Connection managers by folded `DTSID` and name.
     pub managers: FxHashMap<Str, Node<'a>>,
     /// The variables in scope by folded bare name, outermost first.
     pub variables: FxHashMap<Str, Vec<Rc<Variable<'a>>>>,
@@ -58,14 +61,14 @@ impl<'a, 'r> Run<'a, 'r> {
     pub fn new(
         solution: &'r Solution<'a>,
         package: &'r Package<'a>,
-        catalog: &'r Catalog<'r>,
+        estate: &'r Estate<'r>,
         out: &'r mut Fragment,
     ) -> Self {
         let mut managers = FxHashMap::default();
         for manager in
             solution.shared(package, "conmgr").into_iter().chain(dts::members(package.root, "ConnectionManager"))
         {
-            managers.extend(["DTSID", "ObjectName", "refId"].map(|name| (fold(&dts::get(manager, name)), manager)));
+            managers.extend(["DTSID", "ObjectName"].map(|name| (fold(&dts::get(manager, name)), manager)));
         }
         managers.remove("");
         let draft = out.define(package.parent, Kind::Package, package.document.stem()).at(package.document.whole());
@@ -75,7 +78,8 @@ impl<'a, 'r> Run<'a, 'r> {
             positions: Positions::read(package.root),
             solution,
             package,
-            catalog,
+            catalog: estate.catalog,
+            cubes: &estate.cubes,
             out,
             managers,
             variables: FxHashMap::default(),

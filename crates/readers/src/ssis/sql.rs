@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use lineal_model::{Connection, Key, Rowset, Snippet};
+use lineal_model::{Connection, Key, Snippet};
 use lineal_sql::{Embedded, Script};
 use regex::Regex;
 
@@ -21,7 +21,7 @@ impl Run<'_, '_> {
         let connection = match endpoint {
             Endpoint::Database(connection) => connection.clone(),
             Endpoint::Workbook(_) => Connection::default(),
-            Endpoint::File(_) | Endpoint::Cache(_) | Endpoint::Other(_) => return None,
+            Endpoint::File(_) | Endpoint::Cache(_) | Endpoint::Cube(_) | Endpoint::Other(_) => return None,
         };
         let (platform, mappings) = (connection.platform, self.catalog.directory().mappings());
         let setting = setting.prefer(|code| Script::parse(code.clone(), platform, mappings).diagnostics().is_empty());
@@ -36,10 +36,6 @@ impl Run<'_, '_> {
             }
         }
         Some(embedded)
-    }
-
-    pub fn run_sql(&mut self, embedded: &Embedded) -> Vec<Rowset> {
-        self.catalog.run(embedded, self.out)
     }
 }
 

@@ -1,6 +1,6 @@
 //! The tasks that move data, set variables or run something else.
 
-use lineal_model::{EdgeType, Key, Kind, ObjectName, Role, Rowset, Snippet, Source};
+use lineal_model::{EdgeType, Key, Kind, ObjectName, Role, Rowset, Snippet, Source, same_name};
 
 use super::connections::{Endpoint, names_a_file};
 use super::run::{Run, Task};
@@ -19,6 +19,7 @@ impl<'a> Run<'a, '_> {
             "ExpressionTask" => self.expression_task(task, data),
             "ScriptProject" | "ScriptTaskProjectConfiguration" => self.script_task(task, data),
             "BulkInsertTaskData" => self.bulk_insert(task, data),
+            "ASProcessingData" => _ = self.process_model(task, data),
             "FileSystemData" => _ = self.copy_file(task, data),
             "Exec80PackageTaskData" => {
                 let message = format!("{} runs a DTS 2000 package, which lineal cannot read.", task.name);
@@ -68,7 +69,7 @@ impl<'a> Run<'a, '_> {
         }
         let mut bindings = data.all("ParameterBinding");
         bindings.sort_by_key(|&binding| dts::get(binding, "ParameterName").trim().parse::<usize>().ok());
-        let results = self.statement(task, data).and_then(|mut statement| {
+        let outcome = self.statement(task, data).and_then(|mut statement| {
             if dts::is_true(&dts::get(data, "IsStoredProc")) {
                 statement.code = call(&statement.code, &bindings);
             }
@@ -83,15 +84,17 @@ impl<'a> Run<'a, '_> {
                 embedded.positional.push(sources);
             }
             agent::link_started(&embedded, self.package.document, &self.solution.index, self.out);
-            Some(self.run_sql(&embedded))
+            Some(self.catalog.run_with_outputs(&embedded, self.out))
         });
-        let rows = results.into_iter().flatten().next().unwrap_or_default();
-        for &binding in &bindings {
+        for (at, &binding) in bindings.iter().enumerate() {
             if matches!(&*dts::get(binding, "ParameterDirection"), "Output" | "ReturnValue") {
+                let left = outcome.iter().flat_map(|outcome| [outcome.named.get(at), outcome.positional.get(at)]);
+                let sources: Vec<Source> = left.flatten().flatten().copied().collect();
                 let evidence = task.evidence().at(binding.place());
-                self.assign(&dts::get(binding, "DtsVariableName"), &[], Assignment::default(), evidence);
+                self.assign(&dts::get(binding, "DtsVariableName"), &sources, Assignment::default(), evidence);
             }
         }
+        let rows = outcome.and_then(|outcome| outcome.result_sets.into_iter().next()).unwrap_or_default();
         for binding in data.all("ResultBinding") {
             self.bind_result(task, binding, &rows, dts::get(data, "ResultType").ends_with("SingleRow"));
         }
@@ -102,7 +105,6 @@ impl<'a> Run<'a, '_> {
         let (columns, rows) = match name.trim().parse::<usize>() {
             _ if !is_one_row => (rows.columns.clone(), rows.clone()),
             Ok(position) => (rows.columns.get(position).cloned().into_iter().collect(), Rowset::default()),
-            Err(_) if *rows == Rowset::default() => Default::default(),
             Err(_) => (rows.required(name.trim(), binding.place(), self.out).into_iter().collect(), Rowset::default()),
         };
         let sources: Vec<Source> = columns.into_iter().flat_map(|column| column.sources).collect();
@@ -151,6 +153,17 @@ impl<'a> Run<'a, '_> {
         if let Some(path) = agent::package_path(&command).filter(|_| command.to_lowercase().contains("dtexec")) {
             self.run_package(task, &path);
         }
+    }
+
+    /// The task runs the scanned database that its connection names.
+    fn process_model(&mut self, task: &Task, data: Node) -> Option<()> {
+        let connection = data.attribute("ConnectionName").filter(|name| self.manager(name).is_some())?;
+        let Endpoint::Cube(Some(database)) = self.endpoint(&[&connection], data.place()) else { return None };
+        let database = self.catalog.directory().mappings().model(&database);
+        let cube = self.cubes.0.iter().find(|cube| cube.databases.iter().any(|own| same_name(own, database)))?;
+        let model = self.out.mention(Key::ROOT, Kind::Model, cube.databases.first()?).key;
+        self.out.link(task.key, EdgeType::Runs, model, task.evidence());
+        Some(())
     }
 
     fn expression_task(&mut self, task: &Task, data: Node) {
@@ -235,15 +248,17 @@ impl<'a> Run<'a, '_> {
 
 /// The call that `IsStoredProc` stands for, when the statement is only a procedure's name.
 fn call(name: &Snippet, bindings: &[Node]) -> Snippet {
-    let passed = bindings.iter().filter(|&&binding| dts::get(binding, "ParameterDirection") != "ReturnValue");
-    let argument = |&binding: &Node| {
-        let name = dts::get(binding, "ParameterName");
-        let output = if dts::get(binding, "ParameterDirection") == "Output" { " OUTPUT" } else { "" };
-        match name.trim().trim_start_matches('@') {
-            name if name.parse::<usize>().is_ok() => format!("?{output}"),
-            name => format!("@{name} = @{name}{output}"),
+    let (mut returned, mut arguments) = (String::new(), Vec::new());
+    for &binding in bindings {
+        let (marker, passed) = match dts::get(binding, "ParameterName").trim().trim_start_matches('@') {
+            name if name.parse::<usize>().is_ok() => ("?".into(), "?".into()),
+            name => (format!("@{name}"), format!("@{name} = @{name}")),
+        };
+        match &*dts::get(binding, "ParameterDirection") {
+            "ReturnValue" => returned = format!("{marker} = "),
+            "Output" => arguments.push(passed + " OUTPUT"),
+            _ => arguments.push(passed),
         }
-    };
-    let arguments = passed.map(argument).collect::<Vec<_>>().join(", ");
-    Snippet::computed(format!("EXEC {} {arguments}", name.text().trim()), name.whole())
+    }
+    Snippet::computed(format!("EXEC {returned}{} {}", name.text().trim(), arguments.join(", ")), name.whole())
 }

@@ -9,4 +9,5 @@ mod masking;
 mod openlineage;
 mod reports;
 mod sql_projects;
+mod ssis;
 mod tableau;

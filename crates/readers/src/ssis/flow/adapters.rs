@@ -9,6 +9,7 @@ use super::super::sql::takes_return_value;
 use super::super::variables::{Assignment, Setting};
 use super::super::{OPAQUE, UNRESOLVED, dts};
 use super::{Component, Flow, InputColumn, Stream, class, externals, is_error, name};
+use crate::mdx;
 use crate::truncation::SOURCE_TYPE;
 use crate::xml::Node;
 
@@ -29,8 +30,12 @@ const FILES: &[&str] = &["FileName", "XMLData", "LocalFilePath", "FilePath", "Di
 enum Access {
     Table(Table),
     Query(Box<Embedded>),
+    /// A query of an Analysis Services database.
+    Cube(Option<Str>, Setting),
     /// It does not say, as a script does not.
     Unstated,
+    /// It cannot be worked out, which has been reported.
+    Unknown,
 }
 
 impl<'a> Flow<'a, '_, '_> {
@@ -87,6 +92,9 @@ impl<'a> Flow<'a, '_, '_> {
             None if table.is_none() && query.is_none() => return Access::Unstated,
             endpoint => endpoint.unwrap_or(Endpoint::Database(Connection::default())),
         };
+        if let (Endpoint::Cube(database), Some(query)) = (&endpoint, &query) {
+            return Access::Cube(database.clone(), query.clone());
+        }
         if let Some(embedded) = query.and_then(|query| self.run.embedded(query, &endpoint, component.key)) {
             return Access::Query(Box::new(embedded));
         }
@@ -95,7 +103,7 @@ impl<'a> Flow<'a, '_, '_> {
             _ if has("SourceCode") => return Access::Unstated,
             (Endpoint::File(path), _) => self.run.file(&path),
             (Endpoint::Cache(key), _) => self.cache(key),
-            (Endpoint::Workbook(path), Some(sheet)) => self.run.sheet(&path, sheet.text()),
+            (Endpoint::Workbook(path), sheet) => self.run.sheet(&path, sheet.as_ref().map_or("*", Setting::text)),
             (Endpoint::Database(connection), Some(table)) => {
                 let name = ObjectName::parse(&dts::unescaped(table.text()));
                 self.run.catalog.table(&connection, &name, table.code.whole(), self.run.out)
@@ -108,10 +116,10 @@ impl<'a> Flow<'a, '_, '_> {
                     ObjectName::stored(Some("cdc"), &format!("{}_CT", dts::setting(component.node, "CaptureInstance")));
                 self.run.catalog.table(&connection, &changes, place, self.run.out)
             }
-            (Endpoint::Database(_) | Endpoint::Workbook(_), None) => {
+            (Endpoint::Database(_), None) | (Endpoint::Cube(_), _) => {
                 let message = format!("The table or query of {} is not known.", component.name);
                 self.run.out.report(UNRESOLVED.at(place, message).about(component.key));
-                return Access::Unstated;
+                return Access::Unknown;
             }
         })
     }
@@ -132,7 +140,9 @@ impl<'a> Flow<'a, '_, '_> {
         let mut embedded = match self.access(component, false) {
             Access::Table(table) => return Some(table.rows),
             Access::Query(embedded) => embedded,
+            Access::Cube(database, query) => return self.read_cube(database.as_deref(), &query, expected),
             Access::Unstated => return None,
+            Access::Unknown => return Some(Rowset::default()),
         };
         // Each entry is as in `"@Since:Input",{the variable's id}`.
         for entry in dts::setting(component.node, "ParameterMapping").split(';') {
@@ -143,7 +153,7 @@ impl<'a> Flow<'a, '_, '_> {
             embedded.positional.push(sources);
         }
         let fit = |rows: &Rowset| expected.iter().filter(|&&column| rows.position(&name(column)).is_some()).count();
-        let results = self.run.run_sql(&embedded);
+        let results = self.run.catalog.run(&embedded, self.run.out);
         let best =
             if results.len() > 1 { results.into_iter().rev().max_by_key(fit) } else { results.into_iter().next() };
         let rows = best.unwrap_or_default();
@@ -151,9 +161,14 @@ impl<'a> Flow<'a, '_, '_> {
         Some(rows)
     }
 
-    /// The column of what a component reads. Nothing is reported for SQL that could not be read, which has been.
-    pub(super) fn column_of(&mut self, rows: &Rowset, name: &str, node: Node) -> Option<RowColumn> {
-        (!rows.columns.is_empty() || !rows.open.is_empty()).then(|| rows.required(name, node.place(), self.run.out))?
+    /// The columns of an MDX query are named after the levels and measures that they show.
+    fn read_cube(&mut self, database: Option<&str>, query: &Setting, expected: &[Node]) -> Option<Rowset> {
+        let cubes = (self.run.cubes, self.run.catalog.directory().mappings());
+        let query = mdx::Query::read(&query.code, database, &[], cubes, self.run.out)?;
+        let column = |&column: &Node| {
+            Some(RowColumn { name: name(column).into(), ..query.column(&name(column), None, self.run.out)? })
+        };
+        Some(Rowset { columns: expected.iter().filter_map(column).collect(), ..query.rows })
     }
 
     /// Gives a column that no DDL defines the type and position that the package saw.
@@ -194,7 +209,9 @@ impl<'a> Flow<'a, '_, '_> {
                     own.is_empty() || rows.position(own) != Some(at) || fold(own) == fold(&name(external))
                 });
                 let column = unnamed.map(|at| rows.columns[at].clone());
-                let Some(column) = column.or_else(|| self.column_of(&rows, &name(external), node)) else { continue };
+                let Some(column) = column.or_else(|| rows.required(&name(external), node.place(), self.run.out)) else {
+                    continue;
+                };
                 self.remember(
                     &column,
                     external,
@@ -245,10 +262,11 @@ impl<'a> Flow<'a, '_, '_> {
             Access::Table(table) => table,
             // The rows go to whatever the query selects from.
             Access::Query(embedded) => {
-                let selected = self.run.run_sql(&embedded).into_iter().next().unwrap_or_default();
+                let selected = self.run.catalog.run(&embedded, self.run.out).into_iter().next().unwrap_or_default();
                 let Some(&key) = selected.reads.first() else { return };
                 Table { key, rows: selected }
             }
+            Access::Cube(..) | Access::Unknown => return,
             Access::Unstated => {
                 // A DataReader or a script takes the columns itself.
                 for (at, column) in component.columns().enumerate() {
@@ -266,7 +284,7 @@ impl<'a> Flow<'a, '_, '_> {
                 (None, _) if is_mapped => continue,
                 (None, _) => column.name.clone(),
             };
-            let Some(target) = self.column_of(&table.rows, &target, column.node) else { continue };
+            let Some(target) = table.rows.required(&target, column.node.place(), self.run.out) else { continue };
             self.remember(&target, column.external.unwrap_or(column.origin), None);
             for member in &target.sources {
                 self.run.out.derives(
@@ -296,7 +314,8 @@ impl<'a> Flow<'a, '_, '_> {
         markers.sort_by_key(|&marker| name(marker).strip_prefix("Param_").and_then(|at| at.parse::<usize>().ok()));
         let given =
             |marker| input.columns.iter().filter(|one| one.external == Some(marker)).map(InputColumn::source).collect();
+        embedded.driver = input.stream.rows.clone();
         embedded.positional = markers.into_iter().map(given).collect();
-        self.run.run_sql(&embedded);
+        self.run.catalog.run(&embedded, self.run.out);
     }
 }

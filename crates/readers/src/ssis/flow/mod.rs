@@ -184,24 +184,19 @@ impl<'a> Flow<'a, '_, '_> {
         let has_rows = component.outputs.iter().any(|&output| !is_error(output));
         match component.node.all("inputs/input").is_empty() {
             true => self.source(component),
-            false if component.inputs.is_empty() => _ = self.transform(component),
+            false if component.inputs.is_empty() => self.transform(component),
             false => {
                 let is_cache = component.columns().any(|one| dts::custom(one.node, "CacheColumnName").is_some());
                 if !has_rows || is_cache {
                     self.destination(component);
                 }
-                let counted = self.transform(component);
-                self.count_rows(component, &counted);
+                self.transform(component);
+                // A Row Count takes no columns.
+                if component.columns().next().is_none() {
+                    let variable = dts::setting(component.node, "VariableName");
+                    self.run.assign(&variable, &[], Default::default(), component.evidence(component.node));
+                }
             }
-        }
-    }
-
-    fn count_rows(&mut self, component: &Component, rows: &Rowset) {
-        if component.columns().next().is_none() {
-            let (variable, evidence) =
-                (dts::setting(component.node, "VariableName"), component.evidence(component.node));
-            let assignment = super::variables::Assignment { rows: rows.clone(), ..Default::default() };
-            self.run.assign(&variable, &[], assignment, evidence);
         }
     }
 

@@ -14,7 +14,7 @@ use crate::xml::Node;
 
 /// The properties by which an output column names the column that it comes from.
 const BACKWARD: &[(&str, Role)] = &[
-    // Data Conversion, Fuzzy Lookup and Fuzzy Grouping.
+    // Data Conversion and Fuzzy Lookup.
     ("SourceInputColumnLineageID", Role::Identity),
     ("SortColumnId", Role::Identity),
     ("copyColumnId", Role::Identity),
@@ -24,8 +24,10 @@ const BACKWARD: &[(&str, Role)] = &[
     ("CustomLineageID", Role::Identity),
     // Pivot.
     ("SourceColumn", Role::Identity),
-    // Character Map.
-    ("InputColumnLineageId", Role::Transformation),
+    // Row Sampling and Character Map.
+    ("InputColumnLineageID", Role::Identity),
+    // Fuzzy Grouping.
+    ("InputId", Role::Transformation),
     ("AggregationColumnId", Role::Aggregation),
 ];
 
@@ -55,8 +57,7 @@ struct Context<'a, 'c> {
 }
 
 impl<'a> Flow<'a, '_, '_> {
-    /// Returns what was read and what decides the rows, apart from each output's own condition.
-    pub(super) fn transform(&mut self, component: &Component<'a>) -> Rowset {
+    pub(super) fn transform(&mut self, component: &Component<'a>) {
         let mut context = Context {
             component,
             inputs: component
@@ -110,7 +111,6 @@ impl<'a> Flow<'a, '_, '_> {
             }
             self.streams.insert(dts::id(output).into(), stream);
         }
-        rows
     }
 
     /// `ErrorCode`, `ErrorColumn` and their translations.
@@ -136,7 +136,8 @@ impl<'a> Flow<'a, '_, '_> {
             _ if own("PivotUsage") == "1" || dts::is_true(&own("ToBeCleaned")) => (Role::Group, None),
             _ => return,
         };
-        let partner = partner.and_then(|partner| self.column_of(&context.reference, &partner, column.node));
+        let partner =
+            partner.and_then(|partner| context.reference.required(&partner, column.node.place(), self.run.out));
         let sources: Vec<Source> = partner.into_iter().flat_map(|one| one.sources).chain([column.source()]).collect();
         self.influence(component, rows, &sources, role, column.node);
     }
@@ -179,7 +180,7 @@ impl<'a> Flow<'a, '_, '_> {
         let Some(node) = dts::custom(column, "CopyFromReferenceColumn").filter(|node| !node.text().is_empty()) else {
             return false;
         };
-        if let Some(copied) = self.column_of(&context.reference, &node.text(), node) {
+        if let Some(copied) = context.reference.required(&node.text(), node.place(), self.run.out) {
             self.run.out.fill_member(&copied, key, context.component.evidence(node));
         }
         true
@@ -248,7 +249,7 @@ impl<'a> Flow<'a, '_, '_> {
         if dts::setting(column, "AggregationType") == "0" {
             role = Role::Identity;
             self.influence(component, rows, &[source], Role::Group, column);
-        } else if has("FastParse") {
+        } else if has("FastParse") || has("MapFlags") {
             role = Role::Transformation;
             self.run.describe(key, CONVERSION, "true");
         } else if !dts::setting(column, "PivotKeyValue").is_empty() {
