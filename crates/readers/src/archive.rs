@@ -49,6 +49,12 @@ impl Archive {
         result
     }
 
+    /// All of its bytes, for a library that opens it by itself, if what it says it unpacks to is within the limit.
+    pub fn whole(&mut self) -> Result<Cursor<Vec<u8>>, Unreadable> {
+        self.spend(self.zip.decompressed_size().and_then(|size| size.try_into().ok()).unwrap_or(0))?;
+        Ok(self.zip.clone().into_inner())
+    }
+
     /// The names of its entries, as they are stored.
     pub fn names(&self) -> Vec<String> {
         self.zip.file_names().flatten().map(String::from).collect()

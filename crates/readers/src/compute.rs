@@ -79,6 +79,7 @@ pub fn compute(documents: &[Document], options: &Options, cache: &Cache) -> Grap
     };
 
     let mut graph = Graph::link(documents, fragments);
+    readers.iter().for_each(|(_, reader)| reader.finish(&mut graph));
     crate::truncation::warn(&mut graph);
     crate::equivalence::complete(&mut graph, &options.equivalences);
     let (elements, edges) = (graph.elements.len(), graph.edges.len());

@@ -2,7 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use lineal_model::{Code, Document, Fragment, Home, Mappings};
+use lineal_model::{Code, Document, Fragment, Graph, Home, Mappings};
 use lineal_sql::{Catalog, Definitions};
 use rayon::prelude::*;
 
@@ -25,6 +25,7 @@ pub const FORMATS: &[&Format] = &[
     &crate::tableau::FORMAT,
     &crate::dbt::FORMAT,
     &crate::openlineage::FORMAT,
+    &crate::declared::FORMAT,
 ];
 
 /// A family of files. A document goes to every format that recognises it.
@@ -52,8 +53,12 @@ impl Format {
     }
 }
 
+/// Whether a path ends in a dot and one of `endings`, in any letter case.
 pub fn has_ending(path: &str, endings: &[&str]) -> bool {
-    path.rsplit_once('.').is_some_and(|(_, own)| endings.iter().any(|ending| own.eq_ignore_ascii_case(ending)))
+    endings.iter().any(|ending| {
+        let tail = path.len().checked_sub(ending.len() + 1).and_then(|at| path.get(at..)?.strip_prefix('.'));
+        tail.is_some_and(|tail| tail.eq_ignore_ascii_case(ending))
+    })
 }
 
 /// What a reader is given to load from.
@@ -79,6 +84,9 @@ pub trait Reader: Sync {
 
     /// States its elements and edges. It is called again if [`lineal_model::Directory::settle`] moves a name.
     fn bind(&self, estate: &mut Estate) -> Vec<Fragment>;
+
+    /// Adds what can only be stated once every reader's elements are known.
+    fn finish(&self, _graph: &mut Graph) {}
 }
 
 /// What readers know of each other while they bind.

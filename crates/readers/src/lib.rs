@@ -11,6 +11,7 @@ mod compute;
 pub mod connection_string;
 pub mod cubes;
 mod dbt;
+pub mod declared;
 mod equivalence;
 mod folder_settings;
 pub mod format;

@@ -3,6 +3,7 @@
 mod collecting;
 mod cubes;
 mod dbt;
+mod declared;
 mod estate;
 mod identity;
 mod masking;
