@@ -129,6 +129,15 @@ impl<'a> Cursor<'a> {
         Ok(text)
     }
 
+    /// Passes over a word or a sign, or else over quoted text that runs to `close`.
+    pub fn skip_token(&mut self, close: Option<char>) {
+        match close {
+            None => _ = self.advance(self.word().len().max(self.peek().map_or(0, char::len_utf8))),
+            Some(close) if self.quoted(1, close).is_err() => _ = self.advance(self.rest().len()),
+            Some(_) => {}
+        }
+    }
+
     /// Goes one level deeper, and returns the level to come back to.
     pub fn descend(&mut self) -> Parse<usize> {
         self.depth += 1;

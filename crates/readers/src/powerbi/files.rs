@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use lineal_model::{Document, Str};
 
-use super::model::is_guid;
+use super::model::{is_guid, is_tabular};
 use super::package;
 use crate::format::has_ending;
 
@@ -57,7 +57,7 @@ pub fn classify<'a>(path: &'a str, text: &str) -> Option<(Role, &'a str)> {
         }
         let is_script = text.trim_start().starts_with("createOrReplace");
         return Some((Role::Model, within(path, MODEL_FOLDERS).unwrap_or(if is_script { path } else { root })));
-    } else if has_ending(path, &["bim"]) {
+    } else if has_ending(path, &["bim"]) || (has_ending(path, &["xmla", "asdatabase"]) && is_tabular(text)) {
         return Some((Role::Model, within(path, MODEL_FOLDERS).unwrap_or(path)));
     } else if name == "definition.pbir"
         || (name == "report.json" && (has_ending(folder, &["report"]) || text.contains("\"visualContainers\"")))
@@ -71,8 +71,10 @@ pub fn classify<'a>(path: &'a str, text: &str) -> Option<(Role, &'a str)> {
     let opening = &text[..text.floor_char_boundary(2_000)];
     let is_model = ["\"compatibilityLevel\"", "\"model\""].iter().all(|mark| opening.contains(mark))
         && text.contains("\"partitions\"");
-    (has_ending(path, &["xmla", "tmsl", "json"]) && is_model && opening.trim_start().starts_with(['{', '/']))
-        .then_some((Role::Model, path))
+    (has_ending(path, &["xmla", "asdatabase", "tmsl", "json"])
+        && is_model
+        && opening.trim_start().starts_with(['{', '/']))
+    .then_some((Role::Model, path))
 }
 
 /// Gathers sorted documents into models and reports.
@@ -94,7 +96,19 @@ impl Unit<'_> {
         let is_bare = |name: &str| {
             !has_ending(
                 name,
-                &["bim", "xmla", "tmsl", "json", "tmdl", "pbix", "pbit", "report", "semanticmodel", "dataset"],
+                &[
+                    "bim",
+                    "xmla",
+                    "asdatabase",
+                    "tmsl",
+                    "json",
+                    "tmdl",
+                    "pbix",
+                    "pbit",
+                    "report",
+                    "semanticmodel",
+                    "dataset",
+                ],
             )
         };
         let stem = |name| if is_bare(name) { name } else { name.rsplit_once('.').map_or(name, |(stem, _)| stem) };

@@ -16,6 +16,7 @@ use rustc_hash::FxHashMap;
 
 use self::dax::Names;
 use self::files::{Role, Unit};
+pub use self::model::is_tabular;
 use self::model::{Bound, Model, is_guid};
 use self::report::Report;
 use crate::cubes::Cube;
@@ -26,7 +27,7 @@ const UNRESOLVED: Code = Code::warning("unresolved-model", "Scan the model, or n
 
 pub const FORMAT: Format = Format {
     name: "Power BI and tabular models",
-    extensions: &["bim", "tmdl", "tmsl", "xmla", "pbir", "json", "pq"],
+    extensions: &["bim", "tmdl", "tmsl", "xmla", "asdatabase", "pbir", "json", "pq"],
     recognises: |path, text| files::classify(path, text).is_some(),
     archives: files::PACKAGES,
     unpack: package::unpack,
@@ -92,6 +93,7 @@ fn read_model(unit: &Unit) -> Model {
         unit.documents.iter().partition(|one| one.has_extension("tmdl"));
     let (mashup, others): (Vec<&Document>, Vec<&Document>) = others.iter().partition(|one| one.has_extension("pq"));
     let mut model = match others.first().filter(|_| tmdl.is_empty()) {
+        Some(document) if document.text.trim_start().starts_with('<') => model::from_assl(document),
         Some(document) => model::from_tmsl(document),
         None => model::from_tmdl(&tmdl),
     };
@@ -115,9 +117,8 @@ fn tell_apart<T>(all: &mut [Loaded<T>]) {
 
 impl Reader for Project<'_> {
     fn bind(&self, estate: &mut Estate) -> Vec<Fragment> {
-        let bound = |one: &'_ Loaded<Model>| -> Cube { one.bound().cube() };
         let first = estate.cubes.0.len();
-        estate.cubes.0.extend(self.models.iter().map(bound));
+        estate.cubes.0.extend(self.models.iter().map(|model| model.bound().cube()));
         let estate = &*estate;
         let models: Vec<_> = self.models.iter().zip(&estate.cubes.0[first..]).collect();
         let (_, mut fragments) =

@@ -23,6 +23,7 @@ pub const FORMAT: Format = Format {
     recognises: |path, text| {
         let opening = &text[..text.floor_char_boundary(4_000)];
         text.trim_start().starts_with('<')
+            && !crate::powerbi::is_tabular(text)
             && (opening.contains("analysisservices") || path.to_lowercase().ends_with(".dwproj"))
     },
     archives: &[],

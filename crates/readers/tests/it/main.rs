@@ -8,6 +8,7 @@ mod estate;
 mod identity;
 mod masking;
 mod openlineage;
+mod powerbi;
 mod reports;
 mod sql_projects;
 mod ssis;

@@ -9,7 +9,7 @@ mod value;
 use lineal_model::{Code, Fragment, Key, Kind, Place, Role, Snippet, Source, Span, Str, same_name};
 
 use self::parse::{Expr, Form};
-pub use self::parse::{Formula, is_query};
+pub use self::parse::{Formula, is_query, script_measures};
 pub use self::query::{column_name, query, table_rows};
 pub use self::value::{Column, Value};
 use super::cursor::with_stack;
@@ -208,6 +208,8 @@ impl<'a, 'o> Binder<'a, 'o> {
             Some(member) => {
                 Value { sources: vec![self.source(member, place)], reads: vec![member.object], ..Value::default() }
             }
+            // The status of a KPI names the KPI's own goal.
+            None if model.measures.get(name).is_some() => Value::default(),
             None => {
                 self.unknown(span, format!("The model has no column or measure {}[{name}].", table.unwrap_or_default()))
             }

@@ -47,7 +47,8 @@ impl Formula {
         let mut parser = Parser::new(code.text());
         parser.cursor.eat("=");
         let root = parser.argument();
-        if !matches!(parser.cursor.rest(), "" | ";") {
+        // The fixed goal of a KPI is saved with its author's decimal comma.
+        if !matches!(parser.cursor.rest(), "" | ";") && code.text().contains(char::is_alphabetic) {
             parser.faults.extend(parser.cursor.fail::<()>("an operator").err());
         }
         diagnostics.extend(parser.faults.first().map(|fault| fault.diagnostic(SYNTAX, &code)));
@@ -70,6 +71,27 @@ impl Query {
         diagnostics.extend(parser.faults.first().map(|fault| fault.diagnostic(SYNTAX, code)));
         query
     }
+}
+
+/// The table, name and formula of each `CREATE MEASURE` in the script of an old model.
+pub fn script_measures(script: &Snippet) -> Vec<(Str, Str, Snippet)> {
+    let (mut parser, mut measures) = (Parser::new(script.text()), Vec::new());
+    while parser.cursor.peek().is_some() {
+        if !(parser.keyword("CREATE") && parser.keyword("MEASURE")) {
+            parser.skip_token();
+            continue;
+        }
+        // The cube's name may come first.
+        while matches!(parser.cursor.peek(), Some('[' | '.')) {
+            parser.skip_token();
+        }
+        if let Ok(Form::Reference(Some(table), name)) = parser.primary()
+            && parser.cursor.eat("=")
+        {
+            measures.push((table, name, script.slice(parser.argument().span.range())));
+        }
+    }
+    measures
 }
 
 /// Whether a query is DAX, by its first word.
@@ -113,6 +135,13 @@ impl<'a> Parser<'a> {
         Expr { span: self.cursor.since(start), form }
     }
 
+    fn skip_token(&mut self) {
+        match self.cursor.peek() {
+            Some('[') => self.cursor.skip_token(Some(']')),
+            next => self.cursor.skip_token(next.filter(|next| "\"'".contains(*next))),
+        }
+    }
+
     fn query(&mut self) -> Parse<Query> {
         let mut definitions = Vec::new();
         self.keyword("DEFINE");
@@ -144,11 +173,7 @@ impl<'a> Parser<'a> {
             let mut depth = 0;
             while let Some(next) = self.cursor.peek().filter(|next| depth > 0 || !",)}".contains(*next)) {
                 depth += i32::from("({".contains(next)) - i32::from(")}".contains(next));
-                if !"\"'[".contains(next) {
-                    self.cursor.advance(next.len_utf8());
-                } else if self.cursor.quoted(1, if next == '[' { ']' } else { next }).is_err() {
-                    self.cursor.advance(self.cursor.rest().len());
-                }
+                self.skip_token();
             }
             self.node(start.at, Form::Constant)
         })

@@ -287,11 +287,9 @@ impl<'a> Evaluator<'a, '_> {
             (Value::Null, _) => other.clone(),
             (_, Value::Null) | (Value::Function(..) | Value::Builtin(_), _) => one.clone(),
             (Value::Navigator(own), Value::Navigator(their)) if !own.is_table() || own.is_like(their) => one.clone(),
-            (Value::Table(_) | Value::Navigator(_), Value::Scalar(_)) | (Value::Record(_), Value::Scalar(_)) => {
-                one.clone()
-            }
-            (Value::Scalar(_), Value::Table(_) | Value::Navigator(_) | Value::Record(_)) => other.clone(),
-            (Value::Record(_), Value::Record(_)) => {
+            (Value::Table(_) | Value::Navigator(_), Value::Scalar(_)) => one.clone(),
+            (Value::Scalar(_), Value::Table(_) | Value::Navigator(_)) => other.clone(),
+            (Value::Record(_), Value::Record(_) | Value::Scalar(_)) | (Value::Scalar(_), Value::Record(_)) => {
                 Value::Record(Rc::new(this.append(&[one.clone(), other.clone()], place)))
             }
             (Value::Table(_) | Value::Navigator(_), Value::Table(_) | Value::Navigator(_)) => {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use lineal_model::{Connection, Key, Kind, ObjectName, Place, Role, Snippet, Str};
 
 use super::Evaluator;
-use super::evaluate::Call;
+use super::evaluate::{Call, text};
 use super::parse::{Expr, Form};
 use super::value::{Column, Data, GAP, Origin, Rest, Table, Value};
 use crate::connection_string::unresolved;
@@ -139,10 +139,14 @@ impl<'a> Evaluator<'a, '_> {
                         return self.chosen(navigator, Position::Folder(format!("{folder}/{name}"), files), key, place);
                     }
                     Some(name) => Position::Folder(folder, name),
-                    None => Position::Folder(folder, get(&["Extension"]).map_or(files, |ending| format!("*{ending}"))),
+                    None => {
+                        let files = get(&["Pattern"]).map_or(files, String::from);
+                        let ending = get(&["Extension"]).filter(|_| files.ends_with('*')).unwrap_or_default();
+                        Position::Folder(folder, files + ending)
+                    }
                 }
             }
-            Position::Workbook(file) => Position::Sheet(file, name.map(Str::from)),
+            Position::Workbook(file) => Position::Sheet(file, name.or(get(&["Pattern"])).map(Str::from)),
             Position::Service(service, mut names) => {
                 names.extend(name.or_else(|| get(&["dataflowName", "dataflowId"])).map(Str::from));
                 Position::Service(service, names)
@@ -177,7 +181,7 @@ impl<'a> Evaluator<'a, '_> {
             ("SelectRows", &Value::Function(_, body, scope)) => {
                 let mut key = Table::default();
                 self.equalities(body, scope, &mut key);
-                let is_named = ["Name", "Item", "Extension", "Folder Path", "Schema"]
+                let is_named = ["Name", "Pattern", "Item", "Extension", "Folder Path", "Schema"]
                     .iter()
                     .any(|name| key.position(name).is_some());
                 let inner = is_named.then(|| self.step_into(navigator, &Value::Record(Rc::new(key)), call.place));
@@ -193,8 +197,21 @@ impl<'a> Evaluator<'a, '_> {
         }
     }
 
-    /// Gathers the terms `[field] = constant` that must all hold.
+    /// Gathers the terms `[field] = constant` that must all hold, and any pattern that a name must have.
     fn equalities(&mut self, condition: &'a Expr, scope: usize, key: &mut Table<'a>) {
+        if let Form::Call(function, arguments) = &condition.form
+            && let (Form::Name(function), [field, part, ..]) = (&function.form, &arguments[..])
+            && matches!(&field.form, Form::Field(_, name, _) if name == "Name")
+            && let Some(part) = self.evaluate(part, scope).code()
+        {
+            let pattern = match function.as_str() {
+                "Text.StartsWith" => [part.text(), "*"].concat(),
+                "Text.EndsWith" => ["*", part.text()].concat(),
+                "Text.Contains" => ["*", part.text(), "*"].concat(),
+                _ => return,
+            };
+            return key.put(Column::new("Pattern", text(&pattern, Data::default(), part.whole()), part.whole()));
+        }
         let Form::Chain(first, rest) = &condition.form else { return };
         match (&first.form, &rest[..]) {
             (Form::Field(_, name, _), [("=", value)]) if !matches!(value.form, Form::Field(..)) => {

@@ -124,11 +124,7 @@ impl<'a> Parser<'a> {
     }
 
     fn skip_token(&mut self) {
-        match self.cursor.peek() {
-            Some('"') if self.cursor.quoted(1, '"').is_err() => _ = self.cursor.advance(self.cursor.rest().len()),
-            None | Some('"') => {}
-            Some(next) => _ = self.cursor.advance(self.cursor.word().len().max(next.len_utf8())),
-        }
+        self.cursor.skip_token(self.cursor.peek().filter(|&next| next == '"'));
     }
 
     /// Passes over all up to a comma, a closing bracket or an `in` that belongs to something outside.

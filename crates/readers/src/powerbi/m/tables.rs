@@ -143,7 +143,15 @@ impl<'a> Evaluator<'a, '_> {
             }
             "AddColumn" => {
                 let value = self.apply(call.get(2), vec![row], place);
-                self.add(&mut table, call.get(1).text()?, value, place);
+                match call.get(1).text() {
+                    Some(name) => self.add(&mut table, name, value, place),
+                    // Its name is worked out, so it is whichever column is asked for and not listed.
+                    None if table.open.is_empty() => {
+                        table.open =
+                            Table::with_rest(Rest::Any(self.data(&value).guessed().into()), Data::default()).open
+                    }
+                    None => {}
+                }
             }
             "AddIndexColumn" => self.add(&mut table, call.get(1).text()?, Value::unknown(), place),
             "AddRankColumn" => {

@@ -1,5 +1,6 @@
 //! A tabular model, whichever way it was stored.
 
+mod assl;
 mod bind;
 mod read;
 mod tmdl;
@@ -7,6 +8,7 @@ mod tmsl;
 
 use lineal_model::{Diagnostic, Place, Snippet, Str, same_name};
 
+pub use self::assl::{is_tabular, read as from_assl};
 pub use self::bind::Bound;
 pub use self::tmdl::read as from_tmdl;
 pub use self::tmsl::read as from_tmsl;

@@ -7,7 +7,7 @@ use super::read::Object;
 use crate::json::{Json, Node};
 
 pub fn read(document: &Document) -> Model {
-    let (mut model, source) = (Model::default(), Snippet::of(document));
+    let (mut model, source) = (Model::default(), without_controls(document));
     let json = match Json::parse(&source) {
         Ok(json) => json,
         Err(diagnostic) => return Model { diagnostics: vec![diagnostic], ..model },
@@ -21,6 +21,18 @@ pub fn read(document: &Document) -> Model {
     model.aliases.extend(database.get("name").text().map(Str::from));
     model.read(&[database.child("model").unwrap_or(database)]);
     model
+}
+
+/// Analysis Services lets a string hold a raw tab or line break, which JSON does not. Each becomes a space.
+fn without_controls(document: &Document) -> Snippet {
+    let (mut is_inside, mut is_escaped) = (false, false);
+    let clean = |character: char| {
+        is_inside ^= character == '"' && !is_escaped;
+        is_escaped = character == '\\' && !is_escaped;
+        if is_inside && character < ' ' { ' ' } else { character }
+    };
+    let text = document.text.chars().map(clean).collect::<String>().into();
+    Snippet::of(&Document { text, ..document.clone() })
 }
 
 impl Object for Node<'_> {

@@ -4,6 +4,7 @@
 
 use ripbi_xpress9::Decoder;
 
+use super::xpress;
 use crate::archive::{SIZE_LIMIT, Unreadable};
 
 /// The length of the sentence that opens a compressed backup.
@@ -32,7 +33,7 @@ fn cut_off() -> Unreadable {
     Unreadable::damaged("its model ends early")
 }
 
-fn number<const BYTES: usize>(rest: &mut &[u8]) -> Result<usize, Unreadable> {
+pub fn number<const BYTES: usize>(rest: &mut &[u8]) -> Result<usize, Unreadable> {
     let bytes = rest.split_off(..BYTES).ok_or_else(cut_off)?;
     Ok(bytes.iter().rev().fold(0, |number, &byte| number << 8 | usize::from(byte)))
 }
@@ -83,16 +84,21 @@ impl Search {
 
     fn feed(&mut self, bytes: &[u8]) -> Result<Option<String>, Unreadable> {
         self.held.extend(bytes);
-        let start = memchr::memmem::find(&self.held, SIGNATURE);
-        self.held.drain(..start.unwrap_or(self.held.len().saturating_sub(SIGNATURE.len())));
-        let Some(header) = self.held.get(..SQLITE_HEADER) else { return Ok(None) };
+        let found = memchr::memmem::find(&self.held, SIGNATURE);
+        let start = found.unwrap_or(self.held.len().saturating_sub(SIGNATURE.len()));
+        self.held.drain(..start.saturating_sub(xpress::PREFIX));
+        let file = |length: usize| match xpress::opens(&self.held) {
+            true => Some(xpress::unpack(&self.held, length)).filter(|plain| plain.len() >= length),
+            false => self.held[start.min(xpress::PREFIX)..].get(..length).map(<[u8]>::to_vec),
+        };
+        let Some(header) = found.and_then(|_| file(SQLITE_HEADER)) else { return Ok(None) };
         let field =
             |at: std::ops::Range<usize>| header[at].iter().fold(0, |number, &byte| number << 8 | u64::from(byte));
         let length = field(28..32) * if field(16..18) == 1 { 1 << 16 } else { field(16..18) };
         if length > SIZE_LIMIT {
             return Err(Unreadable::too_large());
         }
-        let catalog = self.held.get_mut(..(length as usize).max(SQLITE_HEADER));
-        catalog.map(|catalog| super::catalog::tmsl(catalog).map_err(Unreadable::damaged)).transpose()
+        let catalog = file((length as usize).max(SQLITE_HEADER));
+        catalog.map(|mut catalog| super::catalog::tmsl(&mut catalog).map_err(Unreadable::damaged)).transpose()
     }
 }

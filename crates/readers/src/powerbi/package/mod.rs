@@ -2,6 +2,7 @@
 
 mod backup;
 mod catalog;
+mod xpress;
 
 use serde_json::Value;
 

@@ -72,7 +72,9 @@ impl Binder<'_, '_> {
                 _ => model.attributes(table, &name.split('.').collect::<Vec<_>>(), self.out),
             },
         };
-        let Some(members) = found else {
+        // A column that became a measure is still called a column.
+        let Some(members) = found.or_else(|| own.or(model.measures.get(name).copied()).map(|measure| vec![measure]))
+        else {
             let message = format!("The report uses {table}[{name}], which its model does not have.");
             self.out.report(UNKNOWN.at(reference.place, message).about(user));
             return Vec::new();
