@@ -2,12 +2,10 @@
 
 use std::rc::Rc;
 
-use lineal_model::{Code, Connection, Kind, ObjectName, Place, Platform, Role, same_name};
+use lineal_model::{Connection, Kind, ObjectName, Open, Place, Platform, Role, same_name};
 
 use super::value::{Branch, Column, Constant, Data, Origin, Rest, Table, Value};
 use super::{Evaluator, UNKNOWN};
-
-const AMBIGUOUS: Code = Code::warning("ambiguous-column", "Scan the DDL of those tables.");
 
 impl<'a> Evaluator<'a, '_> {
     /// A value taken as a table, or as the record that is one row of it.
@@ -73,9 +71,16 @@ impl<'a> Evaluator<'a, '_> {
             return Some(Column::new(name, self.database_table(connection, &related, place).into(), place));
         };
         if rival.is_some() {
-            self.out
-                .report(AMBIGUOUS.at(place, format!("{name} could be a column of several tables that have no DDL.")));
-            return Some(Column::new(name, Value::unknown(), place));
+            let object = |branch: &Branch| {
+                if let Rest::Of(origin) = &branch.rest { Some((origin.object, origin.kind)) } else { None }
+            };
+            let open = |side: &Vec<Branch>| Open {
+                objects: side.iter().filter(admits).filter_map(object).collect(),
+                ..Open::default()
+            };
+            let sides: Vec<Open> = [side].into_iter().chain(rival).chain(sides).map(open).collect();
+            let source = self.out.one_of(&sides.iter().collect::<Vec<_>>(), name, place);
+            return Some(Column::new(name, Data::of(source).into(), place));
         }
         let mut found = None;
         for branch in side.iter().filter(admits) {

@@ -108,6 +108,11 @@ impl<'a> Evaluator<'a, '_> {
             return value;
         }
         let is_table = |value: &Value| matches!(value.unstaged(), Value::Table(_) | Value::Navigator(_));
+        // Scripts in Python and R are given their tables in a record.
+        let holds_table = |value: &Value| match value {
+            Value::Record(fields) => fields.columns.iter().any(|field| is_table(&field.value)),
+            _ => is_table(value),
+        };
         if (COMPUTING.contains(&family) && call.name != "Expression.Evaluate") || family.is_empty() {
             let role = if family == "List" && AGGREGATES.contains(&function) {
                 Role::Aggregation
@@ -115,17 +120,14 @@ impl<'a> Evaluator<'a, '_> {
                 Role::Transformation
             };
             return self.computed(call).through(role).into();
-        } else if !["Table", "Expression", "Cube"].contains(&family) && !call.arguments.iter().any(is_table) {
+        } else if !["Table", "Expression", "Cube"].contains(&family) && !call.arguments.iter().any(holds_table) {
             return self.service(family, call);
         }
         self.unsupported(
             call.place,
             format!("{} is not followed column by column here, so only its tables are traced.", call.name),
         );
-        let mut rows = self.data_of(&call.arguments);
-        // Scripts in Python and R are given their tables in a record.
-        rows.sources.clear();
-        Table::opaque(rows).into()
+        Table::opaque(self.data_of(&call.arguments)).into()
     }
 
     /// All that goes into a call. A function among the arguments is applied to an item of the first.

@@ -176,8 +176,10 @@ impl<'a, 'o> Evaluator<'a, 'o> {
         let Some(table) = self.settled_table(&value, place) else { return value };
         self.out.fill_object(&table.rows.rows(), key, Evidence::new(key, place));
         let staged = staged(key, &table);
-        for column in &staged.columns {
-            if matches!(column.value.unstaged(), Value::Scalar(_)) {
+        for (column, own) in staged.columns.iter().zip(&table.columns) {
+            // An unlisted column that was only selected may still be a link to another table.
+            let is_named = own.place.is_some() && matches!(own.value.unstaged(), Value::Unlisted(..));
+            if is_named || matches!(own.value.unstaged(), Value::Scalar(_)) {
                 self.data(&column.value);
             }
         }

@@ -192,11 +192,12 @@ impl Report {
             let is_off = link.find("show/expr/Literal/Value").text() == Some("false");
             literal(link.get(wanted)).filter(|_| !is_off).map(|target| (target, link.get(wanted).place()))
         });
+        let plain_title = visual.find("title/text").text().filter(|title| !title.trim().is_empty());
         let sorting = legacy.map_or(visual.find("query/sortDefinition"), |query| query.get("OrderBy"));
         Some(Visual {
             id: container.get("name").text().unwrap_or_default().into(),
             kind,
-            title: properties("title").find_map(|title| literal(title.get("text"))),
+            title: properties("title").find_map(|title| literal(title.get("text"))).or(plain_title.map(Str::from)),
             place: container.place(),
             fields,
             filters: Vec::new(),

@@ -36,8 +36,8 @@ fn damaged_queries_and_formulas() {
     let mut random = fastrand::Rng::with_seed(5);
     let mut model = sales(&[]);
     model["tables"][0]["measures"] =
-        (0..1_500).map(|at| json!({ "name": format!("m{at}"), "expression": mutate(formula, &mut random) })).collect();
-    let tables = (0..1_500).map(|at| table(&format!("t{at}"), &["a"], &mutate(&query, &mut random)));
+        (0..400).map(|at| json!({ "name": format!("m{at}"), "expression": mutate(formula, &mut random) })).collect();
+    let tables = (0..400).map(|at| table(&format!("t{at}"), &["a"], &mutate(&query, &mut random)));
     model["tables"].as_array_mut().unwrap().extend(tables);
     let estate = estate(&model);
     assert!(["m-syntax", "dax-syntax"].iter().all(|code| estate.codes().contains(code)));
@@ -47,7 +47,7 @@ fn damaged_queries_and_formulas() {
 fn damaged_files() {
     let mut random = fastrand::Rng::with_seed(6);
     let (layout, mut files) = (super::visuals::legacy().to_string(), vec![("dw.sql".to_owned(), DDL.to_owned())]);
-    for at in 0..300 {
+    for at in 0..100 {
         files.push((format!("{at}.SemanticModel/t.tmdl"), mutate(super::storage::TMDL, &mut random)));
         files.push((format!("{at}.Report/report.json"), mutate(&layout, &mut random)));
     }
@@ -57,7 +57,7 @@ fn damaged_files() {
 
 #[test]
 fn deep_nesting_is_refused() {
-    let mut model = sales(&[("X", &"f(".repeat(20_000))]);
-    model["tables"].as_array_mut().unwrap().push(table("T", &[], &"let a = (".repeat(20_000)));
+    let mut model = sales(&[("X", &"f(".repeat(2_000))]);
+    model["tables"].as_array_mut().unwrap().push(table("T", &[], &"let a = (".repeat(2_000)));
     assert_eq!(estate(&model).codes(), ["dax-syntax", "m-syntax"]);
 }

@@ -99,10 +99,7 @@ fn parameters_are_folded_into_native_queries() {
         { "name": "Name", "expression": r#"if Db = "dw" then "dbo.Orders" else "dbo.Archive""# },
     ]}));
     assert_eq!(estate.sources("M.T.Total"), ["dw.dbo.Orders.Price", "dw.dbo.Orders.Qty"]);
-    assert_eq!(
-        estate.direct(Influences, "M.T"),
-        ["dw.dbo.Orders.Status", "M.Db"].into_iter().rev().collect::<Vec<_>>()
-    );
+    assert_eq!(estate.direct(Influences, "M.T"), ["M.Db", "dw.dbo.Orders.Status"]);
 }
 
 #[test]
