@@ -104,13 +104,17 @@ impl Reader<'_, '_> {
         Ok((Some(self.data_type()?), element.or(is_whole.then_some(name))))
     }
 
-    /// Notes `TYPE t IS TABLE OF x%ROWTYPE`, so that a variable of type `t` has the columns of `x`.
+    /// A record type is a list of columns. Of `TYPE t IS TABLE OF x`, it notes that a `t` has the columns of `x`.
     fn type_declaration(&mut self) -> Read<Kinds> {
         let start = self.position();
-        self.seek(start + 3);
+        let name = self.new_name()?;
+        if self.eat("IS RECORD") {
+            let record = CreateTable { name, is_type: true, columns: self.column_list()?.0, ..CreateTable::default() };
+            return Ok(one(StatementKind::CreateTable(Box::new(record))));
+        }
+        self.advance();
         if self.eat("TABLE OF") || self.text(start) == "SUBTYPE" {
-            let table = self.object()?;
-            if self.at("% ROWTYPE") {
+            if let (_, Some(table)) = self.variable_type()? {
                 self.grammar.row_types.borrow_mut().insert(self.text(start + 1).into(), table);
             }
         }

@@ -166,6 +166,7 @@ impl Reader<'_, '_> {
     }
 
     fn view(&mut self, start: usize, temporary: bool) -> Read<StatementKind> {
+        let recursive = self.text(self.position() - 1) == "RECURSIVE";
         let name = self.new_name()?;
         self.eat("COPY GRANTS");
         let columns = if self.at("(") { self.column_list()?.0 } else { Vec::new() };
@@ -175,11 +176,16 @@ impl Reader<'_, '_> {
             self.skip_to(&["AS"]);
         }
         self.expect("AS")?;
-        let query = if self.eat("REPLICA OF") { Query::of_table(self.object()?) } else { self.query_or_write()? };
+        let mut query = if self.eat("REPLICA OF") { Query::of_table(self.object()?) } else { self.query_or_write()? };
         if matches!(self.peek(), "WITH") {
             self.skip_statement(start.max(self.position() - 1));
         }
-        let columns = columns.into_iter().map(|column| column.name).collect();
+        let columns: Vec<_> = columns.into_iter().map(|column| column.name).collect();
+        if recursive {
+            let own = Ident { name: name.name.name.clone(), span: name.span };
+            let all = Query::of_table(self.object_of(Path::from_elem(own.name.clone(), 1), query.span));
+            query = Query { with: vec![Cte { name: own, columns: columns.clone(), query }], recursive, ..all };
+        }
         Ok(StatementKind::CreateView(Box::new(CreateView { name, temporary, columns, query })))
     }
 

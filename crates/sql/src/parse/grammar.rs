@@ -55,7 +55,7 @@ pub(super) struct Grammar {
     pub aliases: RefCell<FxHashMap<u32, Ident>>,
     /// Relations that we have read for sqlparser, by the byte where they start.
     pub relations: RefCell<FxHashMap<u32, Special>>,
-    /// PL/SQL's collection types whose elements are rows of a table, by their names in upper case.
+    /// PL/SQL's collection types and the table or type that their elements are rows of, by their names in upper case.
     pub row_types: RefCell<FxHashMap<Str, ObjectRef>>,
     expressions: RefCell<Vec<Option<Expr>>>,
 }
