@@ -22,3 +22,20 @@ OPTIONS {indexConfig: {`fulltext.analyzer`: 'whitespace'}};
 CREATE INDEX change_element IF NOT EXISTS FOR (n:Change) ON (n.project, n.element);
 CREATE INDEX change_run IF NOT EXISTS FOR (n:Change) ON (n.run);
 CREATE INDEX usage_project IF NOT EXISTS FOR (n:Usage) ON (n.project);
+
+// Who may get in, and what people write about elements.
+CREATE CONSTRAINT holder_key IF NOT EXISTS FOR (n:Holder) REQUIRE n.key IS UNIQUE;
+CREATE CONSTRAINT grant_key IF NOT EXISTS FOR (n:Grant) REQUIRE n.key IS UNIQUE;
+CREATE CONSTRAINT token_hash IF NOT EXISTS FOR (n:Token) REQUIRE n.hash IS UNIQUE;
+CREATE CONSTRAINT token_id IF NOT EXISTS FOR (n:Token) REQUIRE n.id IS UNIQUE;
+CREATE CONSTRAINT annotation_key IF NOT EXISTS FOR (n:Annotation) REQUIRE n.key IS UNIQUE;
+CREATE CONSTRAINT term_key IF NOT EXISTS FOR (n:Term) REQUIRE n.key IS UNIQUE;
+CREATE CONSTRAINT vocabulary_key IF NOT EXISTS FOR (n:Vocabulary) REQUIRE n.key IS UNIQUE;
+CREATE CONSTRAINT collection_key IF NOT EXISTS FOR (n:SearchCollection) REQUIRE n.key IS UNIQUE;
+CREATE INDEX annotation_project IF NOT EXISTS FOR (n:Annotation) ON (n.project);
+CREATE INDEX term_project IF NOT EXISTS FOR (n:Term) ON (n.project);
+CREATE FULLTEXT INDEX dictionary_search IF NOT EXISTS FOR (n:Annotation|Term) ON EACH [n.search]
+OPTIONS {indexConfig: {`fulltext.analyzer`: 'whitespace'}};
+MERGE (everyone:Holder {key: 'group:everyone'}) SET everyone:LinealGroup, everyone.name = 'everyone'
+MERGE (admin:Holder {key: 'user:admin'}) SET admin:LinealUser, admin.name = 'admin', admin.administrator = true
+MERGE (admin)-[:MEMBER_OF]->(everyone);

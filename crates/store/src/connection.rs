@@ -3,6 +3,8 @@
 //! Every transaction is one statement, sent whole. Neo4j then ends it without waiting for us, so a process that is
 //! paused or killed holds no locks, and dropping a future leaves no transaction open.
 
+mod any;
+
 use std::fmt;
 use std::path::PathBuf;
 use std::sync::{Arc, PoisonError, RwLock};
@@ -65,6 +67,8 @@ pub struct Store {
 
 struct Driver {
     config: Config,
+    /// For [`Store::stream_apart`].
+    apart: Config,
     graph: RwLock<Graph>,
 }
 
@@ -81,22 +85,25 @@ impl Store {
         // An error means that a provider is installed already.
         #[allow(deprecated, reason = "ring is the provider that the driver is built with")]
         let _ = rustls::crypto::ring::default_provider().install_default();
-        let mut builder = ConfigBuilder::new()
-            .uri(&settings.uri)
-            .user(&settings.user)
-            .password(&settings.password)
-            .db(settings.database.as_str())
-            .max_connections(settings.max_connections.max(1))
-            .fetch_size(5_000)
-            // This also caps the wait for each reply, so Neo4j's own limit must come first.
-            .connection_timeout(WRITE_LIMIT + Duration::from_secs(10));
-        if let Some(file) = &settings.ca_file {
-            builder = builder.with_client_certificate(file);
-        }
         let unusable = |error: neo4rs::Error| Error::Settings(error.to_string());
-        let config = builder.build().map_err(unusable)?;
+        let configure = |fetch_size| {
+            let mut builder = ConfigBuilder::new()
+                .uri(&settings.uri)
+                .user(&settings.user)
+                .password(&settings.password)
+                .db(settings.database.as_str())
+                .max_connections(settings.max_connections.max(1))
+                .fetch_size(fetch_size)
+                // This also caps the wait for each reply, so Neo4j's own limit must come first.
+                .connection_timeout(WRITE_LIMIT + Duration::from_secs(10));
+            if let Some(file) = &settings.ca_file {
+                builder = builder.with_client_certificate(file);
+            }
+            builder.build().map_err(unusable)
+        };
+        let (config, apart) = (configure(5_000)?, configure(100)?);
         let graph = RwLock::new(Graph::connect(config.clone()).map_err(unusable)?);
-        Ok(Store { driver: Arc::new(Driver { config, graph }), read_limit: READ_LIMIT })
+        Ok(Store { driver: Arc::new(Driver { config, apart, graph }), read_limit: READ_LIMIT })
     }
 
     /// The same pool, with another time after which Neo4j ends a read.

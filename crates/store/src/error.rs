@@ -22,6 +22,12 @@ pub enum Error {
     NewerStore { found: u32, known: u32 },
     #[error("A name has 1 to {longest} characters, and no control characters.")]
     Name { longest: usize },
+    /// What was asked for cannot be done, for the reason that the sentence gives.
+    #[error("{0}")]
+    Invalid(String),
+    /// A sentence that names what does not exist.
+    #[error("{0}")]
+    Missing(String),
     #[error("There is no project named {0:?}.")]
     NoProject(String),
     #[error("The project {0:?} is being updated. Try again shortly.")]

@@ -9,8 +9,11 @@ macro_rules! cypher {
     };
 }
 
+pub mod access;
 mod connection;
 mod consistent;
+pub mod console;
+pub mod dictionary;
 mod equivalences;
 mod error;
 mod inbox;
@@ -37,3 +40,8 @@ pub use views::SavedView;
 
 /// The project that is meant when none is named.
 pub const DEFAULT_PROJECT: &str = "default";
+
+/// Reads an enum that is stored as its name, which the driver cannot do by itself.
+fn by_name<'de, T: std::str::FromStr, D: serde::Deserializer<'de>>(deserializer: D) -> Result<T, D::Error> {
+    serde::Deserialize::deserialize(deserializer).map(|read::Named(value)| value)
+}

@@ -1,30 +1,70 @@
 //! Who is asking.
+//!
+//! Every way of signing in ends in the same place: a stored session token, which the client sends as a header. There
+//! are no cookies, so no other site can act in a user's name.
 
 use axum::extract::{Request, State};
 use axum::http::{HeaderValue, Method, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
+use axum::{Extension, Json};
 use base64::prelude::{BASE64_STANDARD, Engine};
+use lineal_store::access::TokenKind;
+use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
 use crate::Gateway;
 use crate::access::Principal;
-use crate::error::{ApiError, Code};
+use crate::error::{ApiError, Code, Result};
 
-/// Lets a request pass with its [`Principal`] attached, or answers 401.
+/// Where an invitation is exchanged for a session.
+pub const ACCEPT: &str = "/auth/accept";
+
+/// Lets a request pass with its [`Principal`] attached, or answers 401 or 403.
 pub async fn require_token(State(gateway): State<Gateway>, mut request: Request, next: Next) -> Response {
-    // Digests are compared, so the time taken says nothing about the token.
-    let is_admin =
-        |token: &String| !token.is_empty() && Sha256::digest(token) == Sha256::digest(&gateway.settings.token);
-    if token(&request).as_ref().is_some_and(is_admin) {
-        request.extensions_mut().insert(Principal::administrator());
-        return next.run(request).await;
+    let (token, path) = (token(&request).unwrap_or_default(), request.uri().path().to_owned());
+    match authenticate(&gateway, &token, &path).await {
+        Ok(principal) => {
+            request.extensions_mut().insert(principal);
+            next.run(request).await
+        }
+        Err(error) if error.code == Code::Unauthenticated => {
+            let challenge = if takes_basic(&request) { "Basic realm=\"lineal\"" } else { "Bearer" };
+            ([(header::WWW_AUTHENTICATE, HeaderValue::from_static(challenge))], error).into_response()
+        }
+        Err(error) => error.into_response(),
     }
-    let message =
-        "Send a valid token as `Authorization: Bearer TOKEN`. The administrator's is in the file admin.token.";
-    let challenge = if takes_basic(&request) { "Basic realm=\"lineal\"" } else { "Bearer" };
-    let challenge = [(header::WWW_AUTHENTICATE, HeaderValue::from_static(challenge))];
-    (challenge, ApiError::new(Code::Unauthenticated, message)).into_response()
+}
+
+/// The holder of a token that is good at this address. A token for one task is good only at that task's.
+pub async fn authenticate(gateway: &Gateway, token: &str, path: &str) -> Result<Principal> {
+    // Digests are compared, so the time taken says nothing about the token.
+    if !token.is_empty() && Sha256::digest(token) == Sha256::digest(&gateway.settings.token) {
+        return Ok(Principal::administrator());
+    }
+    let Some(bearer) = gateway.store.bearer(token).await? else {
+        let message =
+            "Send a valid token as `Authorization: Bearer TOKEN`. The administrator's is in the file admin.token.";
+        return Err(ApiError::new(Code::Unauthenticated, message));
+    };
+    let (address, task) = match bearer.token.kind {
+        TokenKind::Session | TokenKind::Api => return Ok(bearer.into()),
+        TokenKind::Invitation => (ACCEPT, "signing in once"),
+        TokenKind::Scan => ("/api/v1/uploads", "updating one scan"),
+        TokenKind::Events => ("/api/v1/lineage", "posting events"),
+    };
+    match path.strip_prefix(address) {
+        Some(rest) if rest.is_empty() || rest.starts_with('/') => Ok(bearer.into()),
+        _ => Err(ApiError::new(Code::Forbidden, format!("This token is good only for {task}."))),
+    }
+}
+
+/// `POST /auth/accept`, with an invitation as the token.
+pub async fn accept(State(gateway): State<Gateway>, Extension(principal): Extension<Principal>) -> Result<Json<Value>> {
+    let id = principal.token.as_ref().map_or("", |token| &token.id);
+    let (session, secret) = gateway.store.accept_invitation(id, gateway.settings.session).await?;
+    let expires_at = crate::graphql::timestamp(session.expires_at);
+    Ok(Json(json!({"user": session.user, "token": secret, "expiresAt": expires_at})))
 }
 
 /// Excel and Power BI can only send HTTP Basic. A browser repeats such credentials by itself, for any site's form

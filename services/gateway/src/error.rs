@@ -70,8 +70,8 @@ impl From<lineal_store::Error> for ApiError {
     fn from(error: lineal_store::Error) -> Self {
         use lineal_store::Error;
         let code = match error {
-            Error::NoProject(_) => Code::NotFound,
-            Error::Name { .. } => Code::BadRequest,
+            Error::NoProject(_) | Error::Missing(_) => Code::NotFound,
+            Error::Name { .. } | Error::Invalid(_) => Code::BadRequest,
             Error::Timeout => Code::Timeout,
             Error::Updating(_) => Code::Updating,
             Error::OutOfMemory => Code::TooLarge,

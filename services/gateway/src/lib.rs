@@ -10,7 +10,9 @@ mod auth;
 mod error;
 mod export;
 mod graphql;
+mod sheets;
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
@@ -25,7 +27,7 @@ use serde_json::{Value, json};
 use tower_http::cors::CorsLayer;
 use tower_http::set_header::SetResponseHeaderLayer;
 
-pub use crate::access::Role;
+pub use crate::access::{Principal, Role};
 use crate::error::{ApiError, Code};
 pub use crate::export::{EXPORT_FORMATS, export_to, spreadsheet_cell};
 pub use crate::graphql::sdl;
@@ -47,6 +49,12 @@ pub struct Settings {
     pub allowed_origins: Vec<String>,
     /// Logs each traversal with its size and time.
     pub log_lineage: bool,
+    /// How long a sign-in lasts.
+    pub session: Duration,
+    /// Any project's administrators may scan these folders and what lies in them.
+    pub allowed_folders: Vec<PathBuf>,
+    /// The holder of `token` may scan any folder, as suits a server that only its own machine can reach.
+    pub admin_token_scans_anywhere: bool,
 }
 
 impl Settings {
@@ -58,6 +66,9 @@ impl Settings {
             max_body: 4 << 20,
             allowed_origins: Vec::new(),
             log_lineage: false,
+            session: Duration::from_hours(30 * 24),
+            allowed_folders: Vec::new(),
+            admin_token_scans_anywhere: true,
         }
     }
 }
@@ -101,6 +112,8 @@ impl Gateway {
         let guarded = Router::new()
             .route("/graphql", post(graphql::handle))
             .route("/export/{file}", get(export::handle))
+            .route(auth::ACCEPT, post(auth::accept))
+            .route("/export/dictionary/{sheet}", get(sheets::download))
             .fallback(async || ApiError::new(Code::NotFound, "There is nothing at this address."))
             .layer(middleware::from_fn_with_state(self.clone(), auth::require_token));
         guarded

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use lineal_model::{Document, DocumentId, Mappings, Str};
 use lineal_readers::{Cache, Options};
+use lineal_store::dictionary::Dictionary;
 use lineal_store::write::{Changes, Commit, Computed, Lease, Listed, Manifest, Plan, ScanUpdate, Shrinkage};
 use lineal_store::{Revision, Scan};
 use xxhash_rust::xxh3::Xxh3Default;
@@ -169,6 +170,8 @@ impl Worker {
         }
         if let Some(plan) = &plan {
             lease.apply(plan, &|done, total| tracker.report("Writing", done, total)).await?;
+            let dictionary = Dictionary::new(self.store().clone(), lease.project());
+            dictionary.follow(plan.graph(), &stored_options.all_mappings()).await?;
         }
         if change.deletes_project {
             *memory = Memory::default();

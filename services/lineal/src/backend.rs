@@ -106,21 +106,26 @@ impl Backend {
         Ok(Backend { http: None, worker, store, neo4j })
     }
 
-    /// Starts a gateway on the listener. It is not ready until the caller says so.
+    /// Starts a gateway on the listener. It is not ready until the caller says so. The folders that it was started
+    /// to scan are allowed by that.
     pub fn serve(
         &mut self,
         listener: TcpListener,
         settings: &Settings,
         token: String,
-        _scanned: &[PathBuf],
+        scanned: &[PathBuf],
     ) -> anyhow::Result<Gateway> {
         let (given, defaults) = (&settings.gateway, lineal_gateway::Settings::new(token));
+        let allowed = settings.scan.allowed_folders.as_ref();
         let api = lineal_gateway::Settings {
             cache_size: given.cache_size.unwrap_or(defaults.cache_size),
             timeout: given.timeout_seconds.map_or(defaults.timeout, |seconds| Duration::from_secs(seconds.get())),
             max_body: given.max_body_bytes.map_or(defaults.max_body, Into::into),
             allowed_origins: given.allowed_origins.clone(),
             log_lineage: settings.log.lineage,
+            session: given.session_hours.map_or(defaults.session, |hours| Duration::from_hours(hours.get().into())),
+            allowed_folders: allowed.into_iter().flatten().chain(scanned).cloned().collect(),
+            admin_token_scans_anywhere: allowed.is_none() && listener.local_addr()?.ip().is_loopback(),
             ..defaults
         };
         let gateway = Gateway::new(self.store.clone(), self.worker.clone(), api);

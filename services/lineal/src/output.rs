@@ -2,8 +2,10 @@
 
 use std::borrow::Cow;
 use std::io::{self, BufWriter, StdoutLock, Write};
+use std::process::ExitCode;
 
 use serde::Serialize;
+use serde_json::Value;
 
 /// What `--format` takes.
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -94,13 +96,37 @@ pub fn table<'h, Row: AsRef<[String]>>(
         Format::Csv => csv(header, rows),
         Format::Json => {
             let object = |row: Row| header.iter().copied().zip(row.as_ref().iter().map(String::as_str)).collect();
-            json(&rows.map(object).collect::<Vec<serde_json::Value>>())
+            json(&rows.map(object).collect::<Vec<Value>>())
         }
         Format::Text => {
             let mut lines = vec![header.iter().map(|name| plain(name).into_owned()).collect::<Vec<_>>()];
             lines.extend(rows.map(|row| row.as_ref().iter().map(|value| plain(value).into_owned()).collect()));
             if lines.len() == 1 { Ok(()) } else { print(|out| align(&lines, out)) }
         }
+    }
+}
+
+/// Prints what the API answered: an object or a list of them under these columns, or whether something was done.
+pub fn records(format: Format, columns: &[&str], answer: &Value) -> io::Result<ExitCode> {
+    let row = |record: &Value| columns.iter().map(|column| shown(&record[column])).collect::<Vec<_>>();
+    match answer {
+        _ if format == Format::Json => json(answer)?,
+        Value::Bool(done) => note(if *done { "Done." } else { "There was no such thing." }),
+        Value::Array(records) => table(format, columns.iter().copied(), records.iter().map(row))?,
+        record => table(format, columns.iter().copied(), [row(record)].into_iter())?,
+    }
+    Ok(ExitCode::from(u8::from(*answer == false)))
+}
+
+/// A value as one cell shows it.
+pub fn shown(value: &Value) -> String {
+    match value {
+        Value::Null => String::new(),
+        Value::String(text) => text.clone(),
+        Value::Array(items) if items.iter().all(Value::is_string) => {
+            items.iter().map(shown).collect::<Vec<_>>().join(", ")
+        }
+        other => other.to_string(),
     }
 }
 
@@ -117,8 +143,8 @@ fn align(lines: &[Vec<String>], out: &mut impl Write) -> io::Result<()> {
 
 /// A value that a spreadsheet will not take for a formula.
 fn cell(value: &str) -> Cow<'_, str> {
-    let risky = value.trim_start_matches(' ').starts_with(['=', '+', '-', '@', '\t', '\r', '\n']);
-    if risky { format!("'{value}").into() } else { value.into() }
+    let is_number = value.starts_with('-') && value.parse::<serde_json::Number>().is_ok();
+    if is_number { value.into() } else { lineal_gateway::spreadsheet_cell(value) }
 }
 
 /// A value that a terminal will not take for a command or a new line.

@@ -1,7 +1,7 @@
 //! Layered settings. Later layers win: the user's file, the working folder's file, the environment. Each command
 //! puts its flags on top. `docs/settings.md` lists every key.
 
-use std::num::{NonZeroU64, NonZeroUsize};
+use std::num::{NonZeroU32, NonZeroU64, NonZeroUsize};
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
@@ -15,10 +15,17 @@ use serde::Deserialize;
 /// `__` is read only if it is one of these.
 const PLAIN_KEYS: &[&str] = &["data_dir", "listen", "project"];
 /// In the environment these are separated by commas.
-const LIST_KEYS: &[&str] =
-    &["scan.paths", "scan.include", "scan.exclude", "gateway.allowed_origins", "worker.projects"];
+const LIST_KEYS: &[&str] = &[
+    "scan.paths",
+    "scan.allowed_folders",
+    "scan.include",
+    "scan.exclude",
+    "gateway.allowed_origins",
+    "worker.projects",
+];
 /// In a file these are relative to that file.
-const PATH_KEYS: &[&str] = &["data_dir", "scan.paths", "neo4j.ca_file", "neo4j.jars", "neo4j.cache_dir"];
+const PATH_KEYS: &[&str] =
+    &["data_dir", "scan.paths", "scan.allowed_folders", "neo4j.ca_file", "neo4j.jars", "neo4j.cache_dir"];
 /// These choose code to run, so a file that merely lies in a checkout may not set them.
 const TRUSTED_KEYS: &[&str] = &["neo4j.jars", "neo4j.cache_dir"];
 
@@ -43,6 +50,7 @@ pub struct Settings {
 #[serde(default, deny_unknown_fields)]
 pub struct Scan {
     pub paths: Vec<PathBuf>,
+    pub allowed_folders: Option<Vec<PathBuf>>,
     pub at_start: bool,
     pub clear_before: bool,
     pub include: Vec<String>,
@@ -56,6 +64,7 @@ impl Default for Scan {
     fn default() -> Self {
         Self {
             paths: Vec::new(),
+            allowed_folders: None,
             at_start: true,
             clear_before: false,
             include: Vec::new(),
@@ -75,6 +84,7 @@ pub struct Gateway {
     pub timeout_seconds: Option<NonZeroU64>,
     pub max_body_bytes: Option<NonZeroUsize>,
     pub allowed_origins: Vec<String>,
+    pub session_hours: Option<NonZeroU32>,
 }
 
 #[derive(Default, Deserialize)]

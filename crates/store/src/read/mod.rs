@@ -4,6 +4,7 @@ mod browse;
 mod diagnostics;
 mod elements;
 pub mod lineage;
+mod names;
 mod node;
 mod search;
 mod units;
@@ -17,6 +18,7 @@ use serde_json::Value;
 
 pub use self::browse::{Group, KindCount, Listing, Shelf};
 pub use self::diagnostics::{DiagnosticCount, DiagnosticFilter};
+pub(crate) use self::node::Named;
 pub use self::node::{Facts, Location, Node};
 pub use self::search::{Resolution, Search};
 pub use self::units::UNITS_AT_ONCE;
@@ -52,6 +54,10 @@ impl Reader {
 
     pub fn store(&self) -> &Store {
         &self.store
+    }
+
+    pub fn dictionary(&self) -> crate::dictionary::Dictionary {
+        crate::dictionary::Dictionary::new(self.store.clone(), &self.project)
     }
 
     fn key(&self, id: &str) -> i64 {

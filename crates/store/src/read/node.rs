@@ -73,7 +73,7 @@ pub(super) struct Link {
 }
 
 /// An enum of the model, stored by its name.
-pub(super) struct Named<T>(pub T);
+pub(crate) struct Named<T>(pub T);
 
 impl<'de, T: std::str::FromStr> Deserialize<'de> for Named<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {

@@ -6,6 +6,7 @@ use async_graphql::{ComplexObject, Context, Enum, ID, Object, SimpleObject};
 use lineal_model::Kind;
 use lineal_store::read::Node;
 
+use super::dictionary::{Annotation, AnnotationOf};
 use super::limits;
 use super::loaders::{ElementId, MembersOf};
 use super::plain::{Rows, plain_object, plain_values};
@@ -194,6 +195,11 @@ impl Element {
         let scope = ctx.project(Some(&self.project), Role::Viewer)?;
         let graph = scope.graph().await?;
         Ok(graph.elements(&graph.batches.load_one(MembersOf(self.key, page)).await?.unwrap_or_default()))
+    }
+
+    /// What people have written about it.
+    async fn annotation(&self, ctx: &Context<'_>) -> Result<Option<Annotation>> {
+        AnnotationOf(self.id.0.clone()).load(ctx, &self.project).await
     }
 
     /// The text that defines it, with `context` lines on each side, or else within its whole document.

@@ -9,7 +9,7 @@ use lineal_store::read::{Node, Page, Reader};
 
 use crate::error::{ApiError, Result};
 
-pub struct Batches(Reader);
+pub struct Batches(pub Reader);
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct ElementId(pub String);

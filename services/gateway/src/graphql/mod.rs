@@ -2,9 +2,12 @@
 //!
 //! A resolver reaches a project only through [`session::Access::project`], which checks the caller's role.
 
+mod accounts;
 mod answer;
 mod browse;
+mod cypher;
 mod diagnostics;
+mod dictionary;
 mod elements;
 mod equivalence;
 mod explore;
@@ -21,6 +24,7 @@ mod scans;
 mod search;
 mod session;
 mod source;
+mod tokens;
 mod usage;
 mod views;
 
@@ -37,6 +41,7 @@ pub use self::elements::kind;
 pub use self::filter::ViewFilter;
 pub use self::lineage::AnswerCache;
 use self::merge::merged;
+pub use self::scans::timestamp;
 use self::session::Session;
 pub use self::views::filter as view_filter;
 use crate::Gateway;
@@ -60,6 +65,10 @@ merged! {
         projects::ProjectQuery,
         scans::ScanQuery,
         review::ReviewQuery,
+        dictionary::DictionaryQuery,
+        accounts::AccountQuery,
+        tokens::TokenQuery,
+        cypher::CypherQuery,
     )
 }
 
@@ -71,6 +80,9 @@ merged! {
         search::SearchMutation,
         projects::ProjectMutation,
         scans::ScanMutation,
+        dictionary::DictionaryMutation,
+        accounts::AccountMutation,
+        tokens::TokenMutation,
     )
 }
 

@@ -227,6 +227,9 @@ impl ScanMutation {
     ) -> Result<Run> {
         let scope = ctx.project(project.as_deref(), Role::Administrator)?;
         let path = path.as_deref().map(folder).transpose()?;
+        if let Some(path) = &path {
+            ctx.session().gateway.require_folder(&ctx.session().principal, &scope.name, path).await?;
+        }
         if path.is_none() && (include.is_some() || exclude.is_some() || dialect.is_some()) {
             return Err(ApiError::bad_request(
                 "`include`, `exclude` and `dialect` define a scan: give `path` with them.",

@@ -1,12 +1,17 @@
 //! The gateway over HTTP, on a real Neo4j. Each test has a project of its own.
 
+mod access;
+mod cypher;
+mod dictionary;
 mod equivalence;
 mod estate;
 mod exports;
 mod flows;
 mod http;
 mod lineage;
+mod people;
 mod random;
+mod rights;
 mod scans;
 mod schema;
 mod search;

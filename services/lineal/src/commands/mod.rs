@@ -3,7 +3,10 @@
 //! To add one, write a module with `Args` and `run`, and give it a variant and an arm below. A command that needs the
 //! graph wraps its work in [`crate::api::with`], and prints through [`crate::output`].
 
+mod access;
 mod completions;
+mod cypher;
+mod dictionary;
 mod diff;
 mod extract;
 mod lineage;
@@ -11,6 +14,7 @@ mod mcp;
 mod scan;
 mod search;
 mod serve;
+mod token;
 mod unused;
 mod worker;
 
@@ -39,6 +43,14 @@ pub enum Command {
     Unused(unused::Args),
     /// Answer a coding assistant over the Model Context Protocol
     Mcp(mcp::Args),
+    /// Read and write descriptions, terms and review statuses
+    Dictionary(dictionary::Args),
+    /// Run a read-only Cypher query, or one from the cookbook
+    Cypher(cypher::Args),
+    /// Manage users, groups and roles
+    Access(access::Args),
+    /// Make, list and revoke tokens
+    Token(token::Args),
     /// Run scans for the gateways that share a Neo4j
     Worker,
     /// Print a script that completes lineal's commands in a shell
@@ -57,6 +69,10 @@ impl Command {
             Command::Diff(args) => diff::run(args, context),
             Command::Unused(args) => unused::run(args, context),
             Command::Mcp(args) => mcp::run(args, context),
+            Command::Dictionary(args) => dictionary::run(args, context),
+            Command::Cypher(args) => cypher::run(args, context),
+            Command::Access(args) => access::run(args, context),
+            Command::Token(args) => token::run(args, context),
             Command::Worker => worker::run(context),
             Command::Completions(args) => completions::run(args),
         }

@@ -1,0 +1,1 @@
+MATCH (g:Grant {key: $key}) DETACH DELETE g RETURN count(*) AS deleted

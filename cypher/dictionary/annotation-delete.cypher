@@ -1,0 +1,1 @@
+MATCH (a:Annotation {key: $key}) WHERE a.project = $project DETACH DELETE a RETURN count(*) AS deleted

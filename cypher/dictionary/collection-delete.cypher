@@ -1,0 +1,1 @@
+MATCH (c:SearchCollection {key: $key}) DELETE c RETURN count(*) AS deleted
