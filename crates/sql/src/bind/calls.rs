@@ -49,9 +49,15 @@ impl<'a> Binder<'a> {
             .chain([name])
             .filter(|_| may_be_defined)
             .find_map(|name| self.find(name, Kind::Procedure, span));
+        let database = name
+            .database
+            .as_ref()
+            .map(|database| &database.text)
+            .or(self.frame.connection.database.as_ref())
+            .map(|database| fold(database));
         let is_system = |name: &ObjectName| {
             name.schema.iter().chain([&name.name]).any(|part| functions::is_system(&fold(&part.text)))
-                || (fold(&name.name.text).starts_with("sp_") && functions::is_system_procedure(name))
+                || functions::is_system_procedure(&fold(&name.name.text), name.schema.is_some(), database.as_deref())
         };
         let Resolved { key, declaration, .. } = match found {
             Some(found) => found,

@@ -91,9 +91,7 @@ impl Binder<'_> {
             self.report(DYNAMIC_SQL, expr.span, "The text of this dynamic SQL is known only at run time.");
             return Vec::new();
         }
-        if texts.iter().any(|text| has_gap(text)) {
-            self.report(DYNAMIC_SQL, expr.span, "Part of this dynamic SQL is known only at run time.");
-        }
+
         let texts: Vec<&String> = texts.iter().filter(|text| is_known(text)).collect();
         let particular = self.frame.particular || value.depends_on_caller() || !bindings.is_empty();
         let (statement, mut results) = (self.frame.statement.span, Vec::new());
@@ -107,6 +105,11 @@ impl Binder<'_> {
                     .unwrap_or_else(|| Rc::new(binder.parse(&key.1, expr, &connection)));
                 binder.fuel = binder.fuel.saturating_sub(key.1.len() / BYTES_PER_FUEL);
                 binder.parsed.insert(key, script.clone());
+                // What is known may show that it moves no data, as with `ALTER INDEX`, and then nothing is lost.
+                let is_whole = texts.len() == value.texts.known().len() && !has_gap(texts[position]);
+                if !is_whole && !script.statements.is_empty() {
+                    binder.report(DYNAMIC_SQL, expr.span, "Part of this dynamic SQL is known only at run time.");
+                }
                 let inferred = binder.frame.inferred || has_gap(texts[position]);
                 let frame = Frame { particular, inferred, ..binder.dynamic_frame(&script, &connection) };
                 let outer = std::mem::replace(&mut binder.frame.results, std::mem::take(&mut results));

@@ -182,7 +182,7 @@ pub fn is_system(name: &str) -> bool {
 }
 
 /// Whether an `sp_…` that nobody defined is one of SQL Server's, going by how those are called and named.
-pub fn is_system_procedure(name: &lineal_model::ObjectName) -> bool {
+pub fn is_system_procedure(name: &str, has_schema: bool, database: Option<&str>) -> bool {
     let verbs = [
         "add",
         "drop",
@@ -213,9 +213,6 @@ pub fn is_system_procedure(name: &lineal_model::ObjectName) -> bool {
         "unprepare",
         "execute",
     ];
-    let in_system_database = ["master", "msdb"]
-        .iter()
-        .any(|own| name.database.as_ref().is_some_and(|one| one.text.eq_ignore_ascii_case(own)));
-    let own = lineal_model::fold(&name.name.text);
-    in_system_database || (name.schema.is_none() && verbs.iter().any(|verb| own[3..].starts_with(verb)))
+    let Some(rest) = name.strip_prefix("sp_") else { return false };
+    matches!(database, Some("master" | "msdb")) || (!has_schema && verbs.iter().any(|verb| rest.starts_with(verb)))
 }

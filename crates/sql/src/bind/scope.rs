@@ -260,7 +260,7 @@ impl Binder<'_> {
     pub(super) fn column(&mut self, rel: &Rel, name: &Name, span: Span) -> Option<Value> {
         match rel.find(self.wanted(name)) {
             Some(position) => Some(rel.columns()[position].value.clone()),
-            None if self.is_pseudo_column(name) && name.text.starts_with(['_', '$']) => Some(Value::default()),
+            None if name.text.starts_with(['_', '$']) && self.is_pseudo_column(name) => Some(Value::default()),
             None => self.unlisted([rel].into_iter(), name, span),
         }
     }

@@ -56,7 +56,9 @@ impl Value {
     /// This value as the type that it is cast or assigned to, whose field names replace its own.
     pub fn typed(mut self, data_type: Option<&str>) -> Value {
         let Some(data_type) = data_type else { return self };
-        if let Some((fields, declared)) = self.fields.as_mut().zip(field_types(data_type)) {
+        if let Some(fields) = &mut self.fields
+            && let Some(declared) = field_types(data_type)
+        {
             let unnamed = |(column, _): &(&mut Column, _)| column.name().text.is_empty();
             for (column, (name, _)) in Arc::make_mut(fields).columns_mut().iter_mut().zip(declared).filter(unnamed) {
                 *column = column.clone().named(&Name::bare(name));
