@@ -12,4 +12,4 @@ CREATE RECURSIVE VIEW d.r (k, v) AS (SEL k, v FROM d.s UNION ALL SEL s.up, r.v F
 -- expect: d.t.k <- d.s.k
 -- expect: d.t.v <- d.s.v
 -- expect: d.r.k <- d.s.k, d.s.up
--- expect: d.r.v <- d.s.v, ?d.r.v
+-- expect: d.r.v <- d.s.v

@@ -13,9 +13,10 @@ use super::routine::{Given, Local};
 use super::scope::Scope;
 use super::value::Value;
 use super::variables::assignable;
-use super::{Binder, functions};
+use super::{Binder, Frame, functions};
 use crate::catalog::What;
-use crate::syntax::{Argument, Call, ObjectRef, Routine};
+use crate::script::bodies;
+use crate::syntax::{Argument, Call, ObjectRef, Routine, Rows, Statement, StatementKind};
 
 pub enum Callee {
     Defined(Key, usize),
@@ -181,6 +182,27 @@ impl<'a> Binder<'a> {
         self.declared(None, Some(&name)).layout
     }
 
+    /// Whether following a call would only repeat the procedure's own lineage: nobody reads its results, and it is given
+    /// no data, no temporary table and no text that it could run. So are most calls of a master procedure.
+    fn adds_nothing(&self, index: usize, given: &[Given]) -> bool {
+        let definition = self.catalog.definition(index);
+        let (What::Routine { routine, .. }, Some(script)) = (&definition.what, definition.script) else { return false };
+        let Frame { site, exports, dynamic, statement, .. } = &self.frame;
+        let is_unread = statement.is_call && site.is_none() && !exports && !dynamic;
+        let is_plain = |Given { argument, slot }: &Given| {
+            let is_data = slot.value.elements().any(|source| !self.parameters.contains(&source.key));
+            !argument.output && !is_data && slot.value.fields.is_none() && slot.effects.size() == 0
+        };
+        if !(self.rules.transact && is_unread && self.guards.size() == 0 && given.iter().all(is_plain)) {
+            return false;
+        }
+        let text = script.code.text().get(definition.span.range()).unwrap_or_default();
+        let has_text = given.len() < routine.parameters.len()
+            || given.iter().any(|given| !given.slot.value.texts.known().is_empty());
+        let calls = runs_other_code(&routine.body);
+        !(text.contains("##") || (calls && has_text) || (self.made_temporaries && (calls || text.contains('#'))))
+    }
+
     pub(super) fn call_procedure(
         &mut self,
         object: &ObjectRef,
@@ -193,6 +215,13 @@ impl<'a> Binder<'a> {
         let Some(name) = self.spelt(object) else { return Vec::new() };
         let callee = self.callee(&name, arguments.len(), Some(Kind::Procedure), object.span);
         let given = self.given(arguments, &Scope::default());
+        if let Some(callee @ Callee::Defined(key, index)) = &callee
+            && variable.is_none()
+            && self.adds_nothing(*index, &given)
+        {
+            self.routine_of(callee).into_iter().for_each(|routine| self.link_arguments(*key, routine, &given));
+            return Vec::new();
+        }
         let results = callee.as_ref().and_then(|callee| self.invoke(callee, &given, object.span));
         if results.is_none() {
             // Nothing is known of what it puts in its output arguments.
@@ -212,4 +241,12 @@ impl<'a> Binder<'a> {
         });
         vec![ResultSet { rel, effects, origin: Origin::Unknown }]
     }
+}
+
+fn runs_other_code(body: &[Statement]) -> bool {
+    body.iter().any(|statement| match &statement.kind {
+        StatementKind::Call { .. } | StatementKind::Execute(_) => true,
+        StatementKind::Insert(insert) => matches!(insert.rows, Some(Rows::Statement(_))),
+        _ => bodies(statement).into_iter().any(runs_other_code),
+    })
 }

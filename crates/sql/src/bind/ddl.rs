@@ -272,6 +272,7 @@ impl Binder<'_> {
         {
             column.rename(&Name::bare(&column.label(position)));
         }
+        self.made_temporaries |= key.0 == TABLES;
         let mut rel = blank(&rows, Some(&key));
         (rel.open, rel.rest) = (std::mem::take(&mut rows.open), rows.rest.take());
         if rel.unlisted.is_some() && rel.open.is_empty() {

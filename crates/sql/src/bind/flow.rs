@@ -97,6 +97,7 @@ impl Binder<'_> {
                 self.assign_row(into, row, span);
             }
             StatementKind::Call { .. } | StatementKind::Execute(_) => {
+                self.frame.statement.is_call = true;
                 self.results_of(statement).into_iter().for_each(|result| self.add_result(result));
             }
             StatementKind::Block { body, handlers } => self.block(body, handlers),

@@ -74,6 +74,8 @@ struct Binder<'a> {
     repeating: bool,
     ctes: Vec<query::Cte>,
     state: State,
+    /// Whether the code has made a temporary table, which a routine that it calls could use.
+    made_temporaries: bool,
     cursors: FxHashMap<SlotKey, Rc<variables::Cursor>>,
     /// The fields of the record types that the code has declared, by folded name.
     layouts: FxHashMap<lineal_model::Str, Option<Arc<Rel>>>,
@@ -156,6 +158,8 @@ struct Site {
 struct Current {
     span: Span,
     via: Option<Key>,
+    /// Whether it is a call and nothing more.
+    is_call: bool,
     /// The tables that it has named.
     tables: Vec<tables::Table>,
 }
@@ -204,6 +208,7 @@ impl<'a> Binder<'a> {
             repeating: false,
             ctes: Vec::new(),
             state: State::default(),
+            made_temporaries: false,
             cursors: FxHashMap::default(),
             layouts: FxHashMap::default(),
             locals: FxHashMap::default(),

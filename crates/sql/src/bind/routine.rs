@@ -168,7 +168,7 @@ impl<'a> Binder<'a> {
     }
 
     /// Shows which values go to the routine's parameters.
-    fn link_arguments(&mut self, key: Key, routine: &Routine, given: &[Given]) {
+    pub(super) fn link_arguments(&mut self, key: Key, routine: &Routine, given: &[Given]) {
         for (position, parameter) in
             routine.parameters.iter().enumerate().filter(|_| self.frame.site.is_none()).collect::<Vec<_>>()
         {

@@ -19,7 +19,7 @@ const MAX_TEXTS: usize = 16;
 const MAX_BYTES: usize = 1 << 20;
 const SHARED_BYTES: usize = 16 << 10;
 /// Joining this many bytes costs as much fuel as one statement.
-const BYTES_PER_FUEL: usize = 4 << 10;
+const BYTES_PER_FUEL: usize = 1 << 10;
 
 /// The strings that a value can be.
 #[derive(Clone, Debug, Default, PartialEq)]

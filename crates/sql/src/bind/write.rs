@@ -100,6 +100,9 @@ impl Binder<'_> {
     }
 
     pub(super) fn no_such_column(&mut self, table: &str, column: &Name, place: Option<Place>) {
+        if super::text::has_gap(&column.text) {
+            return;
+        }
         let message = format!("{table} has no column {}.", column.text);
         let mut diagnostic = UNKNOWN_COLUMN.at(place.unwrap_or(self.place(self.frame.statement.span)), message);
         diagnostic.element = self.frame.subject;
