@@ -115,10 +115,10 @@ impl<'a> Binder<'a, '_> {
             "USERELATIONSHIP" | "CROSSFILTER" => self.filter(&mut value, arguments, Role::Join),
             "COUNTROWS" => {
                 let table = self.evaluate(first);
-                for column in table
-                    .columns
-                    .iter()
-                    .filter(|column| !table.is_whole && (column.table.is_some() || table.columns.len() == 1))
+                // Columns that were added to the model's own do not change the count.
+                let has_keys = table.columns.iter().any(|column| column.table.is_some());
+                for column in
+                    table.columns.iter().filter(|column| !table.is_whole && column.table.is_some() == has_keys)
                 {
                     value.add_sources(&column.sources, Role::Aggregation);
                 }

@@ -192,6 +192,8 @@ impl<'a> Evaluator<'a, '_> {
                     other => other.unwrap_or_else(|| call.get(0).clone()),
                 })
             }
+            // The cubes of a database come in folders, which this flattens.
+            ("Combine", _) if matches!(navigator.at, Position::Cube(..)) => Some(call.get(0).clone()),
             ("Sort" | "FirstN" | "LastN" | "Buffer" | "Distinct" | "Skip", _) => Some(call.get(0).clone()),
             _ => None,
         }

@@ -38,13 +38,13 @@ impl<'a> Evaluator<'a, '_> {
     /// Calls `Table.<function>`. `None` if it is unknown, or if the names that it is given are.
     pub(super) fn table_function(&mut self, function: &str, call: &Call<'a>) -> Option<Value<'a>> {
         let place = call.place;
-        if let Some(made) = self.construct(function, call) {
-            return Some(made.into());
-        } else if let Value::Navigator(navigator) = call.get(0)
+        if let Value::Navigator(navigator) = call.get(0)
             && !navigator.is_table()
             && let Some(narrowed) = self.narrow(navigator, function, call)
         {
             return Some(narrowed);
+        } else if let Some(made) = self.construct(function, call) {
+            return Some(made.into());
         }
         let input = self.table(call.get(0), place);
         self.fuel = self.fuel.saturating_sub(input.columns.len() / 16);

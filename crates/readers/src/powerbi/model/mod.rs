@@ -129,12 +129,11 @@ impl Model {
         for table in &mut self.tables {
             for partition in &mut table.partitions {
                 let Partition::Sql { code, .. } = partition else { continue };
-                let Some(name) =
-                    code.text().trim().strip_prefix("SELECT * FROM [").and_then(|rest| rest.strip_suffix(']'))
-                else {
-                    continue;
-                };
-                let name = name.replace("]]", "]");
+                let named = code.text().trim().strip_prefix("SELECT * FROM [").and_then(|rest| rest.strip_suffix(']'));
+                // In DirectQuery the partition holds the SQL that the table's own query was folded into.
+                let named = named.map(|name| name.replace("]]", "]"));
+                let name =
+                    named.filter(|name| queries.iter().any(|(own, _)| own == name)).unwrap_or(table.name.to_string());
                 let Some(at) = queries.iter().position(|(own, _)| *own == name) else { continue };
                 let reference = || Snippet::computed(format!("#\"{}\"", name.replace('"', "\"\"")), code.whole());
                 let code = if table.name == name { queries.remove(at).1 } else { reference() };

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use lineal_model::{Code, Document, Place, Snippet, Str};
 
-use super::Model;
 use super::read::{Object, split_name};
+use super::{Filling, Model};
 
 const SYNTAX: Code = Code::warning("tmdl-syntax", "Save the model again from its tool.");
 
@@ -25,6 +25,12 @@ pub fn read(documents: &[&Document]) -> Model {
         holders.extend(inner);
     }
     model.read(&holders);
+    for table in model.tables.iter().filter(|table| table.partitions.is_empty() && table.items.is_empty()) {
+        if !table.is_automatic() && table.columns.iter().any(|column| matches!(column.filling, Filling::Source(_))) {
+            let message = format!("The table {} has no partition, so its file may be cut off.", table.name);
+            model.diagnostics.push(SYNTAX.at(table.label.place, message));
+        }
+    }
     model
 }
 
@@ -73,6 +79,15 @@ impl<'a> File<'a> {
                 continue;
             }
             let mut end = line.start + line.text.len();
+            if ["<<<<<<<", "=======", ">>>>>>>"].iter().any(|marker| line.text.starts_with(marker)) {
+                if line.text.starts_with('<') {
+                    model.diagnostics.push(SYNTAX.at(
+                        document.place(line.start..end),
+                        "A merge conflict is left here, and both sides were read.",
+                    ));
+                }
+                continue;
+            }
             let (word, rest) =
                 line.text.split_at(line.text.find(|one: char| !one.is_alphanumeric()).unwrap_or(line.text.len()));
             let mut item = Item { word, description: std::mem::take(&mut description).join("\n"), ..Item::default() };
@@ -117,6 +132,9 @@ impl<'a> File<'a> {
             items[open.last().map_or(0, |&(_, parent)| parent)].children.push(at);
             items.push(item);
             open.push((line.indent, at));
+        }
+        if document.text.trim().is_empty() {
+            model.diagnostics.push(SYNTAX.at(document.whole(), "The file is empty."));
         }
         Self { document, code: Snippet::of(document), items }
     }

@@ -72,4 +72,14 @@ mod tests {
         let packed = [44, 1, 13, 0, 0xff, 0xff, 0xff, 0x1f, b'a', b'b', b'c', 0x17, 0, 0x0f, 0xff, 0x26, 1];
         assert_eq!(unpack(&packed, usize::MAX), b"abc".repeat(100));
     }
+
+    #[test]
+    fn damaged_blocks_stay_within_their_length() {
+        let mut random = fastrand::Rng::with_seed(3);
+        for _ in 0..5_000 {
+            let mut packed = vec![0, 1, 40, 0];
+            packed.extend((0..40).map(|_| if random.bool() { random.u8(..) } else { 0 }));
+            assert!(unpack(&packed, usize::MAX).len() <= 256);
+        }
+    }
 }

@@ -139,7 +139,7 @@ fn one_model_reads_another() {
     let mut by_entity = table("C", &["Region"], "");
     by_entity["partitions"][0]["source"] =
         json!({ "type": "entity", "entityName": "Customers", "expressionSource": "Remote" });
-    let other = json!({ "tables": [by_dax, by_steps, by_entity], "expressions": [{ "name": "Remote", "expression": format!("{source})") }] });
+    let other = json!({ "tables": [by_dax, by_steps, by_entity], "expressions": [{ "name": "Remote", "expression": format!(r#"Table.Combine({source})[Data]){{[Id="Model", Kind="Cube"]}}[Data]"#) }] });
     let estate = Estate::new(&[
         ("dw.sql", DDL),
         ("M.bim", &bim(&sales(&[("Units", "SUM(Orders[Qty])")]))),

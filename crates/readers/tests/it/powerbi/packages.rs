@@ -74,7 +74,7 @@ fn an_old_template_takes_its_queries_from_the_mashup() {
     );
     let parts = zip(&[("Formulas/Section1.m", section.as_bytes())]);
     let mashup = [&[0; 4][..], &(parts.len() as u32).to_le_bytes(), &parts, b"permissions"].concat();
-    let model = json!({
+    let mut model = json!({
         "dataSources": [{ "name": "g", "connectionString": "Provider=Microsoft.PowerBI.OleDb;Mashup=\"UEsDBBQAAgAI\"" }],
         "tables": [{
             "name": "Orders",
@@ -83,6 +83,8 @@ fn an_old_template_takes_its_queries_from_the_mashup() {
             "partitions": [{ "source": { "query": "SELECT * FROM [All orders]", "dataSource": "g" } }],
         }],
     });
+    let folded = json!({ "name": "Other", "columns": [{ "name": "Id" }], "partitions": [{ "source": { "query": "SELECT [Id] FROM Archive" } }] });
+    model["tables"].as_array_mut().unwrap().push(folded);
     let estate = package("Shop.pbit", &[("DataModelSchema", &wide(&bim(&model))), ("DataMashup", &mashup)]);
     assert_eq!(estate.codes(), [""; 0]);
     assert_eq!(estate.sources("Card: Units.Units"), ["dw.dbo.Orders.Qty"]);

@@ -108,3 +108,15 @@ fn a_model_in_xml_is_read() {
         assert_eq!(estate.sources("Shop.T.Sold"), ["dw.dbo.Orders.Qty"]);
     }
 }
+
+#[test]
+fn a_damaged_tmdl_file_is_reported() {
+    let cut_off = &TMDL[..TMDL.find("\tpartition").unwrap()];
+    let in_conflict = TMDL.replace(
+        "\tcolumn Id\n\t\tsourceColumn: Qty\n",
+        "<<<<<<< a\n\tcolumn Id\n\t\tsourceColumn: Qty\n=======\n>>>>>>> b\n",
+    );
+    for text in ["", cut_off, &in_conflict] {
+        assert_eq!(Estate::new(&[("dw.sql", DDL), ("t.tmdl", text)]).codes(), ["tmdl-syntax"]);
+    }
+}
