@@ -61,7 +61,7 @@ pub struct Binder<'a> {
 enum Rows<'a> {
     /// The first result set, and those that other branches return in its place.
     Sql(Vec<Rowset>),
-    Mdx(mdx::Query<'a>),
+    Mdx(Box<mdx::Query<'a>>),
     Dax(Rowset),
     Shared(&'a Dataset),
     /// Typed in, or reported as unknown.
@@ -244,7 +244,7 @@ impl<'a> Binder<'a> {
             if query.is_none() {
                 out.report(OPAQUE.at(code.whole(), format!("The query of {} names no cube.", self.dataset.name)));
             }
-            return query.map_or(Rows::None, Rows::Mdx);
+            return query.map_or(Rows::None, |query| Rows::Mdx(query.into()));
         }
         if database.is_none() {
             out.report(unresolved(&source, source_place));

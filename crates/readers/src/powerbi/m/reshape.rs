@@ -41,7 +41,7 @@ impl<'a> Evaluator<'a, '_> {
             },
             "FromList" | "FromValue" => {
                 let item = self.element(call.get(0), place);
-                let mut table = self.of_values(&[item.clone()], call.get(2), place);
+                let mut table = self.of_values(std::slice::from_ref(&item), call.get(2), place);
                 table.columns.iter_mut().for_each(|column| column.value = item.clone());
                 table.open = Table::with_rest(Rest::Any(item), Data::default()).open;
                 table

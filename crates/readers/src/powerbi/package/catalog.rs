@@ -19,7 +19,7 @@ impl Rows {
             return Ok(Self(Vec::new()));
         }
         let mut statement = catalog.prepare(&format!("SELECT * FROM [{table}] ORDER BY ID"))?;
-        let names: Vec<String> = statement.column_names().into_iter().map(String::from).collect();
+        let names: Vec<String> = statement.column_names().map(String::from).collect();
         let rows = statement.query_map([], |row| {
             let cell = |(at, name): (usize, &String)| match row.get_ref(at).ok()? {
                 ValueRef::Integer(number) => Some((name.clone(), number.into())),
