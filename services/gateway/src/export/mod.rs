@@ -3,6 +3,7 @@
 //! An export is a few [`sheets::Sheet`]s of rows, which a [`Format`] writes as they come. Nothing caps its size.
 
 mod diagrams;
+mod openlineage;
 mod request;
 mod sheets;
 mod tables;
@@ -75,6 +76,7 @@ fn format(
         "xlsx" => (xlsx::MEDIA_TYPE, Box::new(xlsx::Xlsx::new(out))),
         "mmd" => ("text/plain; charset=utf-8", Box::new(diagrams::Diagram::mermaid(out)?)),
         "dot" => ("text/vnd.graphviz; charset=utf-8", Box::new(diagrams::Diagram::dot(out)?)),
+        "jsonl" => ("application/x-ndjson", Box::new(tables::Lines(out))),
         "graphml" => ("application/graphml+xml", Box::new(diagrams::Diagram::graphml(out, sheets)?)),
         _ => {
             let message = format!("There is no format {ending:?}. The formats are: {}.", EXPORT_FORMATS.join(", "));

@@ -5,6 +5,7 @@ use lineal_store::Store;
 use lineal_store::read::lineage::{Direction, Ends, Question, Wants};
 use lineal_store::read::{Node, Reader, Resolution};
 
+use super::openlineage::Events;
 use super::sheets::{Content, Part};
 use crate::access::Principal;
 use crate::error::{ApiError, Code, Result};
@@ -16,6 +17,7 @@ const EXPORTS: &[(&str, &[&str])] = &[
     ("elements", &["scan", "level"]),
     ("edges", &["scan", "level"]),
     ("report-fields", &["scan"]),
+    ("openlineage", &["scan"]),
     ("lineage", &["id", "view", "filter"]),
     ("flow", &["source", "target", "level", "influences"]),
     ("map", &["source", "target", "sourceKinds", "targetKinds", "influences"]),
@@ -129,7 +131,14 @@ pub(super) async fn content(reader: &Reader, name: &str, ending: &str, given: &P
     {
         return Err(lineal_ingest::Error::NoScan(scan.into()).into());
     }
+    if (name == "openlineage") != (ending == "jsonl") {
+        return Err(ApiError::new(
+            Code::NotFound,
+            "The export `openlineage` has the format jsonl, and no other export has.",
+        ));
+    }
     let parts = match name {
+        "openlineage" => vec![Part::Events(Events::new(reader, given.get("scan")).await?)],
         "lineage" => {
             let subjects = given.required(reader, "id").await?.into_iter().map(|node| node.id).collect();
             answer(reader, given.filter.clone().question(subjects)?).await?

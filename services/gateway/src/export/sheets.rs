@@ -10,6 +10,7 @@ use lineal_store::read::lineage::{Flow, Pair, Pairs, Reach, Reached};
 use lineal_store::read::{Location, Node, Reader, UNITS_AT_ONCE};
 
 use super::Format;
+use super::openlineage::Events;
 use crate::error::Result;
 
 const ROWS_AT_ONCE: usize = 2_000;
@@ -47,6 +48,7 @@ const ELEMENTS: Sheet = Sheet { name: "elements", edges: false, columns: &[ELEME
 const EDGES: Sheet = Sheet { name: "edges", edges: true, columns: &[EDGE, PLACE] };
 const REACHED: Sheet = Sheet { columns: &[ELEMENT, PLACE, &["reach", "distance", "row_impact"]], ..ELEMENTS };
 const FLOWS: Sheet = Sheet { columns: &[EDGE, PLACE, &["count", "bridged", "row_impact"]], ..EDGES };
+const EVENTS: Sheet = Sheet { name: "events", edges: false, columns: &[&["event"]] };
 const SOURCE: &[&str] = &["source_id", "source_path", "source_kind"];
 const PAIRS: Sheet = Sheet {
     name: "pairs",
@@ -149,6 +151,7 @@ pub(super) enum Part {
     Edges { units: IntoIter<i64>, members: bool },
     Pairs(Pairs),
     ReportFields(Pairs),
+    Events(Events),
 }
 
 fn write<T>(out: &mut dyn Format, items: impl IntoIterator<Item = T>, row: fn(&T) -> Vec<Cell>) -> io::Result<()> {
@@ -164,6 +167,7 @@ impl Part {
             Part::Edges { .. } => &EDGES,
             Part::Pairs(_) => &PAIRS,
             Part::ReportFields(_) => &REPORT_FIELDS,
+            Part::Events(_) => &EVENTS,
         }
     }
 
@@ -185,6 +189,9 @@ impl Part {
             Part::Edges { units, members } => {
                 write(out, reader.unit_edges(&next(units), *members).await?, edge)?;
                 units.len() > 0
+            }
+            Part::Events(events) => {
+                write(out, events.next(reader).await?, |event| vec![Text(event)]).map(|()| !events.is_done())?
             }
             Part::Pairs(pairs) => write(out, pairs.next().await?.concat(), pair).map(|()| !pairs.is_done())?,
             Part::ReportFields(pairs) => {

@@ -80,6 +80,23 @@ impl Format for Json {
     }
 }
 
+/// Each cell on a line of its own, as it is.
+pub(super) struct Lines(pub Buffer);
+
+impl Format for Lines {
+    fn sheet(&mut self, _: &'static Sheet) -> io::Result<()> {
+        Ok(())
+    }
+
+    fn row(&mut self, cells: &[Cell]) -> io::Result<()> {
+        cells.iter().try_for_each(|cell| writeln!(self.0, "{cell}"))
+    }
+
+    fn finish(self: Box<Self>) -> io::Result<()> {
+        Ok(())
+    }
+}
+
 const STYLE: &str = "body{font:13px system-ui,sans-serif;margin:2em}table{border-collapse:collapse;width:100%}\
     h2,th{text-transform:capitalize}th,td{border-bottom:1px solid #ccc;padding:.25em .6em;text-align:left;vertical-align:top}\
     td{overflow-wrap:anywhere}tr{break-inside:avoid}@page{size:landscape}";

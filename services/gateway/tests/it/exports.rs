@@ -3,7 +3,7 @@
 use std::io::{Cursor, Read};
 
 use lineal_gateway::EXPORT_FORMATS;
-use lineal_model::{EdgeType, Key, Kind};
+use lineal_model::{Document, EdgeType, Key, Kind};
 use quick_xml::events::Event;
 use serde_json::{Value, json};
 
@@ -131,6 +131,34 @@ async fn every_answer_comes_in_every_format() {
     let file = folder.path().join("bi.json");
     lineal_gateway::export_to(server.store.clone(), &server.project, Some("bi"), "json", &file).await.unwrap();
     assert_eq!(std::fs::read(file).unwrap(), server.download("project.json", &[("scan", "bi")]).await);
+    server.finish().await;
+}
+
+#[tokio::test]
+async fn openlineage_events_read_back_as_the_same_lineage() {
+    const SQL: &str = "USE dw\nGO\nCREATE TABLE a (x int, y int, f int)\nCREATE TABLE [b.1] (x int)\nCREATE TABLE c (y int)\nGO\n\
+        CREATE PROCEDURE p AS BEGIN SELECT SUM(x) AS x INTO #t FROM a WHERE f = 1; INSERT [b.1] SELECT x FROM #t;\n\
+        INSERT c SELECT y FROM a END\nGO\nCREATE VIEW v AS SELECT x + y AS z FROM [b.1] JOIN c ON x = y";
+    let server = Server::start().await;
+    let request = lineal_ingest::Request::documents(vec![Document::new("sql", "all.sql", SQL)]);
+    server.worker.perform(&server.project, "sql", request).await.unwrap();
+    let events = String::from_utf8(server.download("openlineage.jsonl", &[]).await).unwrap();
+    assert_eq!(events.lines().count(), 2, "{events}");
+
+    let graph = lineal_readers::compute(
+        &[Document::new("events", "log.jsonl", events)],
+        &Default::default(),
+        &Default::default(),
+    );
+    let show = |edge: &lineal_model::Edge| {
+        let meaning = edge.role.map_or(edge.kind.name(), |role| role.name());
+        format!("{} {meaning} {}", graph.path(edge.from), graph.path(edge.to)).replace("dw.dbo.", "")
+    };
+    let mut edges: Vec<String> = graph.edges.iter().map(show).collect();
+    edges.sort();
+    let expected = "a FEEDS b.1, a FEEDS c, a.f filter b.1, a.x aggregation b.1.x, a.y identity c.y, b.1 FEEDS v, \
+        b.1.x join v, b.1.x transformation v.z, c FEEDS v, c.y join v, c.y transformation v.z";
+    assert_eq!(edges.join(", "), expected);
     server.finish().await;
 }
 

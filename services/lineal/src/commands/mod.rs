@@ -8,9 +8,14 @@ mod completions;
 mod cypher;
 mod dictionary;
 mod diff;
+mod equate;
+mod explore;
+mod export;
 mod extract;
 mod lineage;
 mod mcp;
+mod reindex;
+mod reports;
 mod scan;
 mod search;
 mod serve;
@@ -35,6 +40,18 @@ pub enum Command {
     Impact(lineage::Args),
     /// Find elements by name
     Search(search::Args),
+    /// Show the edges around an element, through a view or a filter
+    Explore(explore::Args),
+    /// List, save and delete views
+    View(explore::ViewArgs),
+    #[command(flatten)]
+    Report(reports::Report),
+    /// Write an answer or a whole project as CSV, XLSX, JSON, HTML, Mermaid, DOT, GraphML or OpenLineage
+    Export(Box<export::Args>),
+    /// State that two elements are the same thing
+    Equate(equate::Args),
+    /// Rebuild the project's search index
+    Reindex(crate::api::Target),
     /// Print the graph of folders or files, with no database
     Extract(extract::Args),
     /// Show what a change between two folders or git revisions breaks, with no database
@@ -65,6 +82,12 @@ impl Command {
             Command::Lineage(args) => lineage::run(args, Direction::Upstream, context),
             Command::Impact(args) => lineage::run(args, Direction::Downstream, context),
             Command::Search(args) => search::run(args, context),
+            Command::Explore(args) => explore::run(args, context),
+            Command::View(args) => explore::view(args, context),
+            Command::Report(report) => reports::run(report, context),
+            Command::Export(args) => export::run(*args, context),
+            Command::Equate(args) => equate::run(args, context),
+            Command::Reindex(target) => reindex::run(&target, context),
             Command::Extract(args) => extract::run(args, context),
             Command::Diff(args) => diff::run(args, context),
             Command::Unused(args) => unused::run(args, context),

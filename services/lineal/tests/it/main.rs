@@ -5,5 +5,6 @@ mod extract;
 mod people;
 mod private_neo4j;
 mod refusals;
+mod reports;
 mod review;
 mod support;

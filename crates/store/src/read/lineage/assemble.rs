@@ -1,9 +1,10 @@
 //! Turns walks over stored elements into an answer at one level.
 
+use std::cmp::Ordering;
 use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
-use lineal_model::{EdgeType, Level};
+use lineal_model::{EdgeType, Level, Role};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::lens::Lens;
@@ -48,6 +49,7 @@ impl Edges {
             Entry::Occupied(entry) => {
                 let (kept, counted_by) = (&mut self.flows[entry.get().0], entry.get().1);
                 kept.count += if counted_by == counter { edge.count } else { 0 };
+                kept.role = kept.role.max(edge.role);
                 kept.inferred &= edge.inferred;
                 kept.row_impact &= edge.row_impact;
                 kept.bridged &= edge.bridged;
@@ -61,6 +63,8 @@ impl Edges {
 struct Path<'a> {
     /// The step whose type and evidence the whole path takes.
     telling: &'a Step,
+    /// A value that passes several steps has the greatest of their roles.
+    role: Option<Role>,
     inferred: bool,
     row_impact: bool,
     bridged: bool,
@@ -75,8 +79,14 @@ impl<'a> Path<'a> {
             EdgeType::EquivalentTo => 0,
             _ => 1,
         };
+        let (telling, role) = match weight(step).cmp(&weight(self.telling)) {
+            Ordering::Greater => (step, step.link.role),
+            Ordering::Equal if step.link.kind == EdgeType::Derives => (self.telling, self.role.max(step.link.role)),
+            _ => (self.telling, self.role),
+        };
         Path {
-            telling: if weight(step) > weight(self.telling) { step } else { self.telling },
+            telling,
+            role,
             inferred: self.inferred || step.link.inferred,
             row_impact: self.row_impact || step.about_rows,
             bridged: true,
@@ -127,12 +137,21 @@ impl<'a> Assembly<'a> {
             let visit = &walk.visits[near];
             pending.extend(walk.steps(near).iter().rev().map(|step| {
                 let row_impact = visit.row_impact || step.about_rows;
-                (step.far, Path { telling: step, inferred: step.link.inferred, row_impact, bridged: false })
+                (
+                    step.far,
+                    Path {
+                        telling: step,
+                        role: step.link.role,
+                        inferred: step.link.inferred,
+                        row_impact,
+                        bridged: false,
+                    },
+                )
             }));
             while let Some((far, path)) = pending.pop() {
                 let target = &walk.visits[far];
                 let Some(far_face) = &target.face else {
-                    if crossed.insert((far, path.telling.link.kind, path.row_impact, path.inferred)) {
+                    if crossed.insert((far, path.telling.link.kind, path.role, path.row_impact, path.inferred)) {
                         pending.extend(walk.steps(far).iter().map(|step| (step.far, path.then(step))));
                     }
                     continue;
@@ -149,6 +168,7 @@ impl<'a> Assembly<'a> {
                     let ends =
                         if walk.direction == Direction::Upstream { (far_face, &face) } else { (&face, far_face) };
                     let edge = Flow {
+                        role: path.role,
                         inferred: path.inferred,
                         row_impact: path.row_impact,
                         bridged: path.bridged,
