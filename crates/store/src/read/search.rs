@@ -11,6 +11,7 @@ use crate::Result;
 
 /// How many of Lucene's best matches are ranked again by our own measure.
 const SHORTLIST: usize = 300;
+const MOST_ANNOTATED: usize = 2_000;
 const MOST_WORDS: usize = 24;
 const MOST_CANDIDATES: usize = 50;
 const MOST_SUGGESTIONS: usize = 5;
@@ -114,6 +115,7 @@ impl Reader {
     pub async fn search(&self, search: &Search) -> Result<(Vec<Node>, bool)> {
         let text = search.text.trim();
         let mut found = self.by_suffix(search, text, search.first + 1).await?;
+        let suffixes = found.len();
         let mut seen: HashSet<i64> = found.iter().map(|node| node.key).collect();
 
         let (qualifier, name) = text.trim_end_matches('.').rsplit_once('.').unwrap_or(("", text));
@@ -137,6 +139,15 @@ impl Reader {
             more.sort_by_cached_key(|node| rank(&letters, node));
             found.append(&mut more);
         }
+        // What people wrote counts for less than a name, but is never crowded out by names altogether.
+        let mut annotated = self.by_annotation(search).await?;
+        let shown: HashSet<i64> = found.iter().take(search.first).map(|node| node.key).collect();
+        annotated.retain(|node| !shown.contains(&node.key));
+        let room = annotated.len().min(search.first / 4);
+        let at = found.len().min(suffixes.max(search.first - room));
+        found.splice(at..at, annotated);
+        seen.clear();
+        found.retain(|node| seen.insert(node.key));
         let truncated = found.len() > search.first;
         found.truncate(search.first);
         Ok((found, truncated))
@@ -156,6 +167,19 @@ impl Reader {
             count if count == 1 || whole == 1 => Resolution::One(found.swap_remove(0).into()),
             _ => Resolution::Ambiguous(found),
         })
+    }
+
+    async fn by_annotation(&self, search: &Search) -> Result<Vec<Node>> {
+        let mut ids = self.dictionary().search(&search.text, MOST_ANNOTATED).await?;
+        ids.retain(|id| {
+            search.root.as_ref().is_none_or(|root| Node::ancestor_ids(id).chain([&**id]).any(|above| above == root))
+        });
+        if search.kinds.is_empty() {
+            ids.truncate(2 * search.first + 1);
+        }
+        let mut found = self.elements(&ids).await?;
+        found.retain(|node| search.kinds.is_empty() || search.kinds.contains(&node.kind));
+        Ok(found)
     }
 
     async fn by_suffix(&self, search: &Search, name: &str, first: usize) -> Result<Vec<Node>> {

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use async_graphql::{ComplexObject, Context, Enum, ID, Lookahead, SimpleObject};
 use lineal_store::read::Node;
-use lineal_store::read::lineage::{Answer, Flow, Reached, Wants};
+use lineal_store::read::lineage::{Answer, Flow, Question, Reached, Wants};
 
+use super::business::{self, Business};
 use super::elements::{Element, Level};
 use super::plain::{Rows, plain_object, plain_values};
 use super::source::{Location, Source};
@@ -156,6 +157,7 @@ impl Edge {
 
 /// A graph around a subject.
 #[derive(SimpleObject)]
+#[graphql(complex)]
 pub struct Lineage {
     /// What was asked about.
     subject: Element,
@@ -176,6 +178,19 @@ pub struct Lineage {
     truncation: Option<String>,
     /// The ids at which `depth` or `limit` stopped the walk. Ask again from these to go on.
     frontier: Rows<ID>,
+    /// The dictionary's types of edge that the question shows.
+    #[graphql(skip)]
+    business_types: Vec<EdgeType>,
+}
+
+#[ComplexObject]
+impl Lineage {
+    /// The terms and business links around it. Empty unless the view shows one of their types of edge.
+    async fn business(&self, ctx: &Context<'_>) -> Result<Business> {
+        let elements = self.elements.0.iter().map(|one| &one.element).chain(&self.containers.0);
+        let ids = elements.map(|element| element.id.as_str()).collect();
+        Business::around(ctx, &self.subject.project, ids, &self.business_types).await
+    }
 }
 
 plain_values!(EdgeType, EdgeRole, Reach);
@@ -211,7 +226,7 @@ impl Edge {
 }
 
 impl Lineage {
-    pub fn new(project: &Arc<str>, answer: Answer) -> Self {
+    pub fn new(project: &Arc<str>, question: &Question, answer: Answer) -> Self {
         let truncation = "The answer reached its limit. To get the rest, raise `limit`, ask at a coarser `level`, \
             or ask again from each id in `frontier`.";
         Self {
@@ -224,6 +239,7 @@ impl Lineage {
             truncated: answer.truncated,
             truncation: answer.truncated.then(|| truncation.into()),
             frontier: answer.frontier.into_iter().map(ID).collect(),
+            business_types: business::TYPES.into_iter().filter(|&kind| question.shows(kind.into())).collect(),
         }
     }
 

@@ -57,7 +57,7 @@ pub async fn answer(ctx: &Context<'_>, scope: &Scope, mut question: Question) ->
             let (elements, edges, took) = (found.elements.len(), found.edges.len(), started.elapsed());
             tracing::info!(project = &*graph.project, subject = found.subject.id, elements, edges, ?took, "lineage");
         }
-        Ok::<_, ApiError>(Arc::new(Lineage::new(&graph.project, found)))
+        Ok::<_, ApiError>(Arc::new(Lineage::new(&graph.project, &question, found)))
     };
     let key = (graph.project.clone(), graph.revision, question.clone());
     let lineage = session.gateway.answers.0.try_get_with(key, Box::pin(compute)).await.map_err(Arc::unwrap_or_clone)?;

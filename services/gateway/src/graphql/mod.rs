@@ -5,6 +5,7 @@
 mod accounts;
 mod answer;
 mod browse;
+mod business;
 mod cypher;
 mod diagnostics;
 mod dictionary;

@@ -57,7 +57,7 @@ pub struct SearchQuery;
 
 #[Object]
 impl SearchQuery {
-    /// Elements by name. `dbo.Orders.Total`, `order total`, `OrderTotal`, `order_total` and `ordtot` all work.
+    /// Elements by name, then by what people wrote about them. `dbo.Orders.Total`, `order total`, `OrderTotal`, `order_total` and `ordtot` all work.
     #[graphql(complexity = "SEARCH_COST + child_complexity")]
     async fn search(
         &self,

@@ -193,3 +193,65 @@ async fn the_overview_counts_the_flows_between_systems() {
     assert_eq!(counted(&schemas["edges"]), ["db:dw/stg FEEDS db:dw/dbo 1"]);
     server.finish().await;
 }
+
+#[tokio::test]
+async fn terms_and_business_links_appear_in_views_and_in_search() {
+    let server = Server::holding(warehouse()).await;
+    let business = async |view: &str| {
+        let selection = "{ business { terms { name } edges { from to type count: label } elements { path } } }";
+        server.ask(&format!("explore(id: \"db:dw/c/x\", project: $p, view: \"{view}\") {selection}")).await["business"]
+            .clone()
+    };
+    assert_eq!(business("governance").await["terms"], json!([]));
+    for mutation in [
+        "saveTerm(project: $p, term: {name: \"Revenue\", parent: \"Finance\", synonyms: [\"Turnover\"]}) { name }",
+        "annotate(project: $p, id: \"db:dw/c\", addTerms: [\"Revenue\"]) { __typename }",
+        "saveLinkType(project: $p, name: \"replaces\") { __typename }",
+        "addBusinessLink(project: $p, from: \"db:dw/c\", type: \"replaces\", to: \"db:dw/a\") { __typename }",
+    ] {
+        server.change(mutation).await;
+    }
+    let glossary = ["term:Finance PARENT_OF term:Revenue null", "term:Revenue SYNONYM_OF term:Turnover null"];
+    let (governance, impact) = (business("governance").await, business("impact-analysis").await);
+    assert_eq!(
+        counted(&governance["edges"]),
+        [
+            "db:dw/c BUSINESS_LINK db:dw/a \"replaces\"",
+            glossary[0],
+            "term:Revenue ASSOCIATED_WITH db:dw/c null",
+            glossary[1]
+        ]
+    );
+    assert_eq!(column(&governance["elements"], "path"), ["dw.a"]);
+    assert_eq!(column(&impact["terms"], "name"), ["Finance", "Revenue", "Turnover"]);
+    assert_eq!(counted(&impact["edges"]), glossary);
+
+    let search = async |filter: &str| {
+        server.ask(&format!("search(project: $p, text: \"reven\", {filter}) {{ elements {{ path }} }}")).await
+    };
+    assert_eq!(column(&search("").await["elements"], "path"), ["dw.c"]);
+    assert_eq!(search("kinds: [\"view\"]").await["elements"], json!([]));
+    assert_eq!(search("root: \"db:src\"").await["elements"], json!([]));
+    server.finish().await;
+}
+
+#[tokio::test]
+async fn a_view_is_its_owners_until_it_is_shared() {
+    let server = Server::start().await;
+    let (owner, other) = (server.person("VIEWER").await, server.person("STEWARD").await);
+    let save = |shared: bool| {
+        format!(
+            "mutation {{ saveView(project: $p, name: \"V\", shared: {shared}, filter: {{}}) {{ id }} }}"
+        )
+    };
+    let (views, delete) = (
+        "query { views(project: $p) { editable } }",
+        "mutation { deleteView(project: $p, id: \"V\") }",
+    );
+    owner.ask(&save(false)).await;
+    assert_eq!((list(&other.ask(views).await).len(), other.code(delete).await), (3, "NOT_FOUND".into()));
+    owner.ask(&save(true)).await;
+    assert_eq!((&other.ask(views).await[3]["editable"], other.code(delete).await), (&json!(false), "FORBIDDEN".into()));
+    assert_eq!(owner.ask(delete).await, true);
+    server.finish().await;
+}

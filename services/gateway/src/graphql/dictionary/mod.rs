@@ -9,6 +9,7 @@ use async_graphql::{Context, Enum, MergedObject};
 use lineal_store::dictionary::{Dictionary, Edit};
 
 pub use self::annotations::{Annotation, AnnotationOf};
+pub use self::terms::Term;
 use super::session::{Access, Scope};
 use crate::access::Role;
 use crate::error::Result;
