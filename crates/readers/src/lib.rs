@@ -29,6 +29,7 @@ mod summary;
 mod tableau;
 mod text;
 pub mod truncation;
+mod workbook;
 pub mod xml;
 
 pub use cache::Cache;

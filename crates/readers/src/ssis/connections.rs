@@ -8,9 +8,8 @@ use super::variables::Setting;
 use super::{UNRESOLVED, dts};
 use crate::connection_string::{ConnectionString, mapped, unresolved};
 use crate::format::has_ending;
+use crate::workbook::{self, WORKBOOKS};
 use crate::xml::Node;
-
-const WORKBOOKS: &[&str] = &["xls", "xlsx", "xlsm", "xlsb"];
 
 #[derive(Clone)]
 pub enum Endpoint {
@@ -133,17 +132,9 @@ impl<'a> Run<'a, '_> {
         unlisted(self.catalog.directory().file(path, self.out).key)
     }
 
-    /// A sheet or range such as `'Q1 Sales$A1:F9'`. Its workbook goes by the name that Excel shows, with no ending.
+    /// A sheet or range such as `'Q1 Sales$A1:F9'`.
     pub fn sheet(&mut self, path: &str, name: &str) -> Table {
-        let workbook = self.catalog.directory().file(path, self.out);
-        let stem = workbook.name.rsplit_once('.').filter(|_| names_a_file(path) && has_ending(path, WORKBOOKS));
-        if let Some(stem) = stem.map(|(stem, _)| Str::from(stem)) {
-            workbook.name = stem;
-        }
-        let workbook = workbook.detail("path", path).key;
-        let name = name.trim().trim_matches(['[', ']', '`', '\'', '"']);
-        let name = name.split_inclusive('$').next().unwrap_or_default();
-        unlisted(self.out.mention_as(workbook, Kind::Table, name, &fold(name.trim_end_matches('$'))).key)
+        unlisted(workbook::sheet(self.catalog.directory(), path, name, self.out))
     }
 
     /// The data of a system that lineal has no reader for.

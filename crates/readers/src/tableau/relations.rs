@@ -150,12 +150,7 @@ impl Relations<'_> {
                     directory.file(&if folder.is_empty() { file } else { format!("{folder}/{file}") }, out).key,
                 )
             }
-            (_, Some(file)) => {
-                let file = directory.file(&file, out).key;
-                Rowset::unknown(
-                    out.mention(file, Kind::Table, name.name.text.trim_matches('\'').trim_end_matches('$')).key,
-                )
-            }
+            (_, Some(file)) => Rowset::unknown(crate::workbook::sheet(directory, &file, &name.name.text, out)),
             _ => {
                 // BigQuery's project and dataset share one pair of brackets.
                 let both = name

@@ -245,8 +245,7 @@ impl<'a> Evaluator<'a, '_> {
         let mut table = match &navigator.at {
             Position::Table(connection, name) => self.database_table(connection, name, navigator.place),
             Position::Sheet(path, Some(sheet)) => {
-                let file = self.file(path);
-                let sheet = self.out.mention(file, Kind::Table, sheet.trim_end_matches('$')).key;
+                let sheet = crate::workbook::sheet(self.estate.catalog.directory(), path, sheet, self.out);
                 Table { is_file: true, ..Table::of(Origin::of(sheet)) }
             }
             Position::Sheet(path, None) | Position::Document(path, _) | Position::Bytes(path) => {
