@@ -106,7 +106,10 @@ async fn no_id_search_or_count_reveals_another_project() {
         );
     }
     assert_eq!(ann.ask("{ terms(project: $p) { total } }").await["total"], 0);
-    assert_eq!(column(&ann.ask("{ projects { name } }").await, "name"), [&own.project]);
+    // Another test's project may be open to everyone.
+    let projects = ann.ask("{ projects { name } }").await;
+    let sees = |server: &Server| column(&projects, "name").contains(&server.project.as_str());
+    assert!(sees(&own) && !sees(&theirs));
     let error = async |project: &str| {
         let response = ann.respond(&format!("{{ systems(project: {project:?}) {{ id }} }}")).await;
         format!("{} {}", response["errors"][0]["message"], response["errors"][0]["extensions"]).replace(project, "P")
