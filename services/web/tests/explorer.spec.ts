@@ -2,14 +2,24 @@ import { readFileSync } from 'node:fs';
 import type { Page } from '@playwright/test';
 import { card, expect, expectAccessible, open, panel, projectOf, test } from './fixtures';
 
-const row = (page: Page, title: string, name: string) => card(page, title).locator('.card-rows').getByRole('button', { name, exact: true });
-const switchTo = (page: Page, group: string, name: string) => page.getByRole('group', { name: group }).getByRole('button', { name }).click();
+const row = (page: Page, title: string, name: string) =>
+  card(page, title).locator('.card-rows').getByRole('button', { name, exact: true });
+const switchTo = (page: Page, group: string, name: string) =>
+  page.getByRole('group', { name: group }).getByRole('button', { name }).click();
 
 /** Where each card is on the screen, by its id. */
 async function places(page: Page) {
-  const entries = await page.locator('.react-flow__node').evaluateAll((nodes) =>
-    nodes.map((node) => [node.getAttribute('data-id')!, [node.getBoundingClientRect().x, node.getBoundingClientRect().y].join()] as const),
-  );
+  const entries = await page
+    .locator('.react-flow__node')
+    .evaluateAll((nodes) =>
+      nodes.map(
+        (node) =>
+          [
+            node.getAttribute('data-id')!,
+            [node.getBoundingClientRect().x, node.getBoundingClientRect().y].join(),
+          ] as const,
+      ),
+    );
   return Object.fromEntries(entries);
 }
 
@@ -22,9 +32,9 @@ test("from a report's visual to the highlighted SQL of its source, by keyboard",
   await expect(page.getByRole('heading', { level: 1 })).toHaveText('RevenueByMonth');
 
   await switchTo(page, 'Level', 'Columns');
-  await row(page, 'MonthlyRevenue', 'Revenue').press('Enter');
-  await expect(panel(page).locator('mark').first()).toContainText('SUM(s.NetAmount)');
-  await expect(panel(page).getByText('warehouse/marts.sql').first()).toBeVisible();
+  await row(page, '#converted', 'AmountInEuro').press('Enter');
+  await expect(panel(page).locator('mark').first()).toContainText('ROUND(s.LineAmount * COALESCE(r.RateToEuro, 1), 2)');
+  await expect(panel(page).getByText('warehouse/loads.sql').first()).toBeVisible();
   await expect(row(page, 'FactSales', 'NetAmount')).toHaveClass(/lit/);
   await expect(row(page, 'FactSales', 'OrderDate')).toHaveClass(/dim/);
   await expectAccessible(page);
@@ -38,7 +48,10 @@ test('the impact of a column, as a picture, a table and files', async ({ page })
 
   const exported = async (format: string) => {
     await page.getByRole('button', { name: 'Export' }).click();
-    const [download] = await Promise.all([page.waitForEvent('download'), page.getByRole('button', { name: format, exact: true }).click()]);
+    const [download] = await Promise.all([
+      page.waitForEvent('download'),
+      page.getByRole('button', { name: format, exact: true }).click(),
+    ]);
     return readFileSync(await download.path());
   };
   expect((await exported('SVG')).toString()).toMatch(/^<svg[^]*>CostAmount</);
@@ -64,7 +77,10 @@ test('an edge shows the code that makes it', async ({ page }) => {
 
 test('a table opens to its columns, and one of them lights its path', async ({ page }) => {
   await open(page, '/explore', { name: 'dw.FactSales' });
-  await page.getByRole('button', { name: /members of FactSales/ }).first().click();
+  await page
+    .getByRole('button', { name: /members of FactSales/ })
+    .first()
+    .click();
   await row(page, 'FactSales', 'Kilograms').first().click();
   await expect(row(page, 'DimProduct', 'BagGrams').first()).toHaveClass(/lit/);
   await expect(card(page, 'ExchangeRate')).toHaveClass(/dim/);
@@ -107,7 +123,7 @@ test('hiding a kind bridges the path across it', async ({ page }) => {
 test('5,000 columns in 500 tables are a few cards, and any one can be brought out', async ({ page }) => {
   const columns = Array.from({ length: 10 }, (_, n) => `Amount * ${n} AS c${n}`).join(', ');
   const tables = Array.from({ length: 500 }, (_, n) => `SELECT ${columns} INTO mart.T${n} FROM core.Rate;`);
-  const project = await projectOf('fan', ['CREATE TABLE core.Rate (Amount money);', ...tables].join('\nGO\n'));
+  const project = await projectOf('wide', ['CREATE TABLE core.Rate (Amount money);', ...tables].join('\nGO\n'));
   await open(page, '/explore', { project, name: 'core.Rate.Amount' });
   await expect(card(page, '496 tables')).toContainText('4,960 columns');
   await expect(page.locator('.card')).toHaveCount(6);
@@ -125,12 +141,18 @@ test('5,000 columns in 500 tables are a few cards, and any one can be brought ou
 
 test('names stay text in the picture, the panel and the exported file', async ({ page }) => {
   const name = '<img src=x onerror=alert(1)> & "q"';
-  const project = await projectOf('names', `CREATE TABLE dbo.A ([${name}] int);\nGO\nCREATE VIEW dbo.B AS SELECT * FROM dbo.A;`);
+  const project = await projectOf(
+    'names',
+    `CREATE TABLE dbo.A ([${name}] int);\nGO\nCREATE VIEW dbo.B AS SELECT * FROM dbo.A;`,
+  );
   await open(page, '/explore', { project, name: 'dbo.A', level: 'member' });
   await row(page, 'B', name).click();
   await expect(panel(page).getByRole('heading', { level: 2 })).toHaveText(name);
   await page.getByRole('button', { name: 'Export' }).first().click();
-  const [download] = await Promise.all([page.waitForEvent('download'), page.getByRole('button', { name: 'SVG' }).click()]);
+  const [download] = await Promise.all([
+    page.waitForEvent('download'),
+    page.getByRole('button', { name: 'SVG' }).click(),
+  ]);
   expect(readFileSync(await download.path(), 'utf8')).toContain('&lt;img src=x');
 });
 

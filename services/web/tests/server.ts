@@ -11,7 +11,7 @@ const binary =
   process.env.LINEAL_TEST_BINARY ?? join(target, 'debug', process.platform === 'win32' ? 'lineal.exe' : 'lineal');
 
 export const EXAMPLE = join(repository, 'examples', 'roastery');
-/** The origin of the page that the tests frame the explorer in. They answer for it themselves. */
+/** The origin of the page that the tests frame the explorer in. They serve that page themselves. */
 export const PORTAL = 'http://localhost:4899';
 
 /** What the tests need to know of the server. */

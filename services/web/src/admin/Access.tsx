@@ -16,8 +16,20 @@ const ROLES = [
 export function Access() {
   const [grant, revoke] = [useAction(GrantRole), useAction(RevokeRole)];
   const add = (
-    <FormButton title="Grant a role" className="primary" submit="Grant" onSubmit={({ text }) => grant.mutateAsync({ [text('holder')]: text('name'), role: text('role') as Role })}>
-      <Select label="To" name="holder" options={[['user', 'A user'], ['group', 'A group']]} />
+    <FormButton
+      title="Grant a role"
+      className="primary"
+      submit="Grant"
+      onSubmit={({ text }) => grant.mutateAsync({ [text('holder')]: text('name'), role: text('role') as Role })}
+    >
+      <Select
+        label="To"
+        name="holder"
+        options={[
+          ['user', 'A user'],
+          ['group', 'A group'],
+        ]}
+      />
       <Input label="Name" name="name" hint="Every user is in the group everyone." required />
       <Select label="Role" name="role" options={ROLES} />
     </FormButton>
@@ -37,11 +49,20 @@ export function Access() {
               columns={[
                 { title: 'Who', value: ({ user, group }) => user ?? `${group} (group)`, className: 'strong' },
                 { title: 'Role', value: ({ role }) => label(role) },
-                { title: 'Given', value: ({ updatedAt }) => updatedAt, cell: ({ updatedBy, updatedAt }) => `${when(updatedAt)} by ${updatedBy}`, className: 'muted' },
+                {
+                  title: 'Given',
+                  value: ({ updatedAt }) => updatedAt,
+                  cell: ({ updatedBy, updatedAt }) => `${when(updatedAt)} by ${updatedBy}`,
+                  className: 'muted',
+                },
                 {
                   title: 'Actions',
                   cell: ({ user, group }) => (
-                    <RemoveButton verb="Revoke" what={`the role of ${user ?? group}`} onRemove={() => revoke.mutateAsync({ user, group })}>
+                    <RemoveButton
+                      verb="Revoke"
+                      what={`the role of ${user ?? group}`}
+                      onRemove={() => revoke.mutateAsync({ user, group })}
+                    >
                       Roles that come through another group stay.
                     </RemoveButton>
                   ),

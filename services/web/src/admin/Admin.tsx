@@ -1,8 +1,19 @@
-import { BookOpen, CalendarClock, FolderKanban, History, KeyRound, ScanLine, ShieldCheck, Shuffle, Users as UsersIcon } from 'lucide-react';
+import {
+  BookOpen,
+  CalendarClock,
+  FolderKanban,
+  History,
+  KeyRound,
+  ScanLine,
+  ShieldCheck,
+  Shuffle,
+  Users as UsersIcon,
+} from 'lucide-react';
 import { useRights } from '../api/rights';
 import { href, useParam } from '../app/address';
 import { Page } from '../app/Page';
 import { groupBy } from '../graph/answer';
+import { RunPanel } from '../panel/Changes';
 import { SideLink } from '../ui/SideLink';
 import { Loading } from '../ui/states';
 import { capital } from '../ui/words';
@@ -28,18 +39,27 @@ const SECTIONS = [
 ] as const;
 
 export function Admin() {
-  const [rights, asked] = [useRights(), useParam('section')];
+  const [rights, asked, run] = [useRights(), useParam('section'), useParam('run')];
   const allowed = SECTIONS.filter(({ needs }) => rights[needs]);
   const section = allowed.find(({ name }) => name === asked) ?? allowed[0];
   if (!section) return <Loading />;
   return (
     <Page
       title="Administration"
+      panel={run && <RunPanel run={run} />}
       side={
         <nav aria-label="Sections">
           {[...groupBy(allowed, ({ of }) => of)].flatMap(([heading, sections]) => [
             <h3 key={heading}>{heading}</h3>,
-            ...sections.map(({ name, Icon }) => <SideLink key={name} to={href('/admin', { section: name })} icon={<Icon />} text={capital(name)} current={name === section.name} />),
+            ...sections.map(({ name, Icon }) => (
+              <SideLink
+                key={name}
+                to={href('/admin', { section: name })}
+                icon={<Icon />}
+                text={capital(name)}
+                current={name === section.name}
+              />
+            )),
           ])}
         </nav>
       }

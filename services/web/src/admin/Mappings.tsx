@@ -26,7 +26,11 @@ const LIST = 'keep_apart';
 const CONNECTION = ['server', 'database', 'dialect'];
 
 const describe = (target: Target) =>
-  typeof target === 'string' ? target : Object.entries(target).flatMap(([name, value]) => (value ? `${name} ${value}` : [])).join(', ');
+  typeof target === 'string'
+    ? target
+    : Object.entries(target)
+        .flatMap(([name, value]) => (value ? `${name} ${value}` : []))
+        .join(', ');
 
 function rowsOf(mappings: Tables, editable: boolean) {
   return Object.entries(mappings).flatMap(([table, entries]) => {
@@ -38,22 +42,38 @@ function rowsOf(mappings: Tables, editable: boolean) {
 /** The mappings with one entry set, or without `target` removed. */
 function changed(mappings: Tables, table: string, key: string, target?: Target): Tables {
   const entries = mappings[table];
-  if (table === LIST) return { ...mappings, [table]: [...((entries ?? []) as string[]).filter((name) => name !== key), ...(target ? [key] : [])] };
+  if (table === LIST)
+    return {
+      ...mappings,
+      [table]: [...((entries ?? []) as string[]).filter((name) => name !== key), ...(target ? [key] : [])],
+    };
   const others = Object.entries(entries ?? {}).filter(([name]) => name !== key);
   return { ...mappings, [table]: Object.fromEntries(target === undefined ? others : [...others, [key, target]]) };
 }
 
 const targetOf = (entered: Entered): Target =>
-  entered.has('value') ? entered.text('value') : Object.fromEntries(CONNECTION.filter(entered.text).map((name) => [name, entered.text(name)]));
+  entered.has('value')
+    ? entered.text('value')
+    : Object.fromEntries(CONNECTION.filter(entered.text).map((name) => [name, entered.text(name)]));
 
 function Fields() {
   const [table, setTable] = useState('servers');
   const [key, value] = TABLES[table]!;
   return (
     <>
-      <Select label="Of" name="table" value={table} options={Object.keys(TABLES).map((name) => [name, label(name)] as const)} onChange={({ target }) => setTable(target.value)} />
+      <Select
+        label="Of"
+        name="table"
+        value={table}
+        options={Object.keys(TABLES).map((name) => [name, label(name)] as const)}
+        onChange={({ target }) => setTable(target.value)}
+      />
       <Input label={key} name="key" required />
-      {value ? <Input label={value} name="value" required /> : table !== LIST && CONNECTION.map((name) => <Input key={name} label={label(name)} name={name} />)}
+      {value ? (
+        <Input label={value} name="value" required />
+      ) : (
+        table !== LIST && CONNECTION.map((name) => <Input key={name} label={label(name)} name={name} />)
+      )}
     </>
   );
 }
@@ -64,7 +84,14 @@ export function Mappings() {
   const own = (query.data?.project?.mappings ?? {}) as Tables;
   const rows = [...rowsOf(own, true), ...rowsOf((query.data?.project?.configuredMappings ?? {}) as Tables, false)];
   const add = query.isSuccess && (
-    <FormButton title="New mapping" className="primary" submit="Save" onSubmit={(entered) => save.mutateAsync({ mappings: changed(own, entered.text('table'), entered.text('key'), targetOf(entered)) })}>
+    <FormButton
+      title="New mapping"
+      className="primary"
+      submit="Save"
+      onSubmit={(entered) =>
+        save.mutateAsync({ mappings: changed(own, entered.text('table'), entered.text('key'), targetOf(entered)) })
+      }
+    >
       <Fields />
     </FormButton>
   );
@@ -74,7 +101,8 @@ export function Mappings() {
         {() =>
           rows.length === 0 ? (
             <Empty icon={Shuffle} title="No mappings">
-              A mapping settles a name that the files leave open, such as a DSN or a second spelling of a server. Problems says where one would help.
+              A mapping settles a name that the files leave open, such as a DSN or a second spelling of a server.
+              Problems says where one would help.
             </Empty>
           ) : (
             <Table
@@ -88,7 +116,10 @@ export function Mappings() {
                   title: 'Actions',
                   cell: ({ table, key, editable }) =>
                     editable ? (
-                      <RemoveButton what={`the mapping of ${key}`} onRemove={() => save.mutateAsync({ mappings: changed(own, table, key) })}>
+                      <RemoveButton
+                        what={`the mapping of ${key}`}
+                        onRemove={() => save.mutateAsync({ mappings: changed(own, table, key) })}
+                      >
                         The project is computed again without it.
                       </RemoveButton>
                     ) : (

@@ -33,16 +33,49 @@ export function Projects() {
             label="Projects"
             rows={projects}
             columns={[
-              { title: 'Name', value: ({ name }) => name, cell: ({ name }) => <a className="element-link" href={href('/', { project: name })}>{name}</a> },
-              { title: 'Elements', value: (row) => row.elementCount, cell: (row) => number(row.elementCount), className: 'figure' },
-              { title: 'Edges', value: (row) => row.edgeCount, cell: (row) => number(row.edgeCount), className: 'figure' },
-              { title: 'Updated', value: (row) => row.updatedAt, cell: (row) => when(row.updatedAt), className: 'muted' },
+              {
+                title: 'Name',
+                value: ({ name }) => name,
+                cell: ({ name }) => (
+                  <a className="element-link" href={href('/', { project: name })}>
+                    {name}
+                  </a>
+                ),
+              },
+              {
+                title: 'Elements',
+                value: (row) => row.elementCount,
+                cell: (row) => number(row.elementCount),
+                className: 'figure',
+              },
+              {
+                title: 'Edges',
+                value: (row) => row.edgeCount,
+                cell: (row) => number(row.edgeCount),
+                className: 'figure',
+              },
+              {
+                title: 'Updated',
+                value: (row) => row.updatedAt,
+                cell: (row) => when(row.updatedAt),
+                className: 'muted',
+              },
               {
                 title: 'Actions',
                 cell: ({ name }) => (
                   <div className="row tight">
-                    <IconButton icon={DatabaseZap} label={`Rebuild the search index of ${name}`} className="compact" onClick={() => attempt(request(RebuildSearch, { project: name }), 'The search index was rebuilt')} />
-                    <RemoveButton what={`the project ${name}`} onRemove={() => remove.mutateAsync({ name }).then(() => name === current && change({ project: null }))}>
+                    <IconButton
+                      icon={DatabaseZap}
+                      label={`Rebuild the search index of ${name}`}
+                      className="compact"
+                      onClick={() => attempt(request(RebuildSearch, { project: name }), 'The search index was rebuilt')}
+                    />
+                    <RemoveButton
+                      what={`the project ${name}`}
+                      onRemove={() =>
+                        remove.mutateAsync({ name }).then(() => name === current && change({ project: null }))
+                      }
+                    >
                       Its scans, its graph and all that people wrote in it are deleted. This cannot be undone.
                     </RemoveButton>
                   </div>

@@ -1,9 +1,19 @@
 import { FolderSearch, Pencil, Play, RefreshCw } from 'lucide-react';
 import { useEffect, useRef } from 'react';
-import { CancelRun, DeleteScan, Runs as RunList, RunScan, Scans as ScanList, UpdateProject, type RunFragment, type ScansQuery } from '../api/generated';
+import {
+  CancelRun,
+  DeleteScan,
+  Runs as RunList,
+  RunScan,
+  Scans as ScanList,
+  UpdateProject,
+  type RunFragment,
+  type ScansQuery,
+} from '../api/generated';
 import { cache, useAction, useData } from '../api/hooks';
-import { href } from '../app/address';
+import { here, href } from '../app/address';
 import { Box, IconButton } from '../ui/controls';
+import { selecting } from '../ui/elements';
 import { attempt } from '../ui/feedback';
 import { Checkbox, FormButton, Input, RemoveButton, Select, TextArea } from '../ui/forms';
 import { RunBadge } from '../ui/RunBadge';
@@ -13,7 +23,19 @@ import { label, number, when } from '../ui/words';
 
 type Scan = NonNullable<ScansQuery['project']>['scans'][number];
 
-const DIALECTS = ['tsql', 'postgres', 'mysql', 'oracle', 'snowflake', 'bigquery', 'redshift', 'databricks', 'duckdb', 'teradata', 'sqlite'];
+const DIALECTS = [
+  'tsql',
+  'postgres',
+  'mysql',
+  'oracle',
+  'snowflake',
+  'bigquery',
+  'redshift',
+  'databricks',
+  'duckdb',
+  'teradata',
+  'sqlite',
+];
 
 const isActive = (run: RunFragment) => run.status === 'QUEUED' || run.status === 'RUNNING';
 
@@ -31,7 +53,10 @@ function useRuns() {
 
 function RunState({ run }: { run: RunFragment }) {
   const { progress, error } = run;
-  const step = progress && isActive(run) && label(progress.step) + (progress.total > 0 ? `, ${number(progress.done)} of ${number(progress.total)}` : '');
+  const step =
+    progress &&
+    isActive(run) &&
+    label(progress.step) + (progress.total > 0 ? `, ${number(progress.done)} of ${number(progress.total)}` : '');
   return (
     <div className="row wrap">
       <RunBadge status={run.status} />
@@ -59,10 +84,27 @@ function ScanForm({ scan }: { scan?: Scan }) {
         })
       }
     >
-      <Input label="Folder or file" name="path" defaultValue={scan?.path ?? ''} hint="On the server, under a folder that its settings allow." required />
+      <Input
+        label="Folder or file"
+        name="path"
+        defaultValue={scan?.path ?? ''}
+        hint="On the server, under a folder that its settings allow."
+        required
+      />
       {!scan && <Input label="Name" name="name" placeholder="The last name of the path" />}
-      <Select label="SQL dialect" name="dialect" defaultValue={scan?.dialect ?? ''} options={[['', 'Let the files decide'], ...DIALECTS]} />
-      <TextArea label="Include" name="include" rows={2} defaultValue={scan?.include.join('\n')} placeholder="Globs, one a line. By default, everything." />
+      <Select
+        label="SQL dialect"
+        name="dialect"
+        defaultValue={scan?.dialect ?? ''}
+        options={[['', 'Let the files decide'], ...DIALECTS]}
+      />
+      <TextArea
+        label="Include"
+        name="include"
+        rows={2}
+        defaultValue={scan?.include.join('\n')}
+        placeholder="Globs, one a line. By default, everything."
+      />
       <TextArea label="Exclude" name="exclude" rows={2} defaultValue={scan?.exclude.join('\n')} />
       {scan && <Checkbox label="Go ahead even if this removes most of the scan" name="force" />}
     </FormButton>
@@ -104,17 +146,40 @@ export function Scans() {
                   ),
                 },
                 { title: 'Files', value: (scan) => scan.documents, className: 'figure' },
-                { title: 'Warnings', value: (scan) => scan.warnings, cell: ({ name, warnings }) => <a href={href('/problems', { scan: name })}>{number(warnings)}</a>, className: 'figure' },
-                { title: 'Last success', value: (scan) => scan.succeededAt, cell: (scan) => when(scan.succeededAt), className: 'muted nowrap' },
-                { title: 'Last run', value: (scan) => lastRun(scan)?.status, cell: (scan) => lastRun(scan) && <RunState run={lastRun(scan)!} /> },
+                {
+                  title: 'Warnings',
+                  value: (scan) => scan.warnings,
+                  cell: ({ name, warnings }) => <a href={href('/problems', { scan: name })}>{number(warnings)}</a>,
+                  className: 'figure',
+                },
+                {
+                  title: 'Last success',
+                  value: (scan) => scan.succeededAt,
+                  cell: (scan) => when(scan.succeededAt),
+                  className: 'muted nowrap',
+                },
+                {
+                  title: 'Last run',
+                  value: (scan) => lastRun(scan)?.status,
+                  cell: (scan) => lastRun(scan) && <RunState run={lastRun(scan)!} />,
+                },
                 {
                   title: 'Actions',
                   cell: (scan) => (
                     <div className="row tight">
-                      <IconButton icon={Play} label={`Run ${scan.name}`} className="compact" onClick={() => attempt(run.mutateAsync({ name: scan.name }))} />
+                      <IconButton
+                        icon={Play}
+                        label={`Run ${scan.name}`}
+                        className="compact"
+                        onClick={() => attempt(run.mutateAsync({ name: scan.name }))}
+                      />
                       {scan.path && <ScanForm scan={scan} />}
-                      <RemoveButton what={`the scan ${scan.name}`} onRemove={() => remove.mutateAsync({ name: scan.name })}>
-                        Its elements and edges leave the project. What people wrote about them is kept, and returns if they do.
+                      <RemoveButton
+                        what={`the scan ${scan.name}`}
+                        onRemove={() => remove.mutateAsync({ name: scan.name })}
+                      >
+                        Its elements and edges leave the project. What people wrote about them is kept, and returns if
+                        they do.
                       </RemoveButton>
                     </div>
                   ),
@@ -132,7 +197,8 @@ export function Scans() {
   );
 }
 
-const seconds = ({ startedAt, finishedAt }: RunFragment) => (startedAt && finishedAt ? (Date.parse(finishedAt) - Date.parse(startedAt)) / 1000 : null);
+const seconds = ({ startedAt, finishedAt }: RunFragment) =>
+  startedAt && finishedAt ? (Date.parse(finishedAt) - Date.parse(startedAt)) / 1000 : null;
 
 export function Runs() {
   const cancel = useAction(CancelRun);
@@ -147,7 +213,12 @@ export function Runs() {
               label="Runs"
               rows={runs}
               columns={[
-                { title: 'Asked', value: (run) => run.queuedAt, cell: (run) => when(run.queuedAt), className: 'nowrap' },
+                {
+                  title: 'Asked',
+                  value: (run) => run.queuedAt,
+                  cell: (run) => when(run.queuedAt),
+                  className: 'nowrap',
+                },
                 { title: 'What', value: (run) => `${label(run.action)} ${run.scan}` },
                 { title: 'By', value: (run) => run.startedBy, className: 'muted' },
                 { title: 'State', value: (run) => run.status, cell: (run) => <RunState run={run} /> },
@@ -156,10 +227,16 @@ export function Runs() {
                 {
                   title: 'Actions',
                   cell: (run) =>
-                    isActive(run) && (
+                    isActive(run) ? (
                       <button className="button compact" onClick={() => attempt(cancel.mutateAsync({ id: run.id }))}>
                         Cancel
                       </button>
+                    ) : (
+                      run.status.startsWith('SUCCEEDED') && (
+                        <a className="button compact" href={here({ ...selecting(null), run: run.id })}>
+                          Changes
+                        </a>
+                      )
                     ),
                 },
               ]}

@@ -13,11 +13,28 @@ function Fields() {
   const scans = useData(Scans, {}).data?.project?.scans.map(({ name }) => name) ?? [];
   return (
     <>
-      <Select label="Task" name="task" value={task} options={['RUN', 'EXPORT', 'DELETE'].map((task) => [task, label(task)] as const)} onChange={({ target }) => setTask(target.value)} />
+      <Select
+        label="Task"
+        name="task"
+        value={task}
+        options={['RUN', 'EXPORT', 'DELETE'].map((task) => [task, label(task)] as const)}
+        onChange={({ target }) => setTask(target.value)}
+      />
       <Select label="Scan" name="scan" options={task === 'DELETE' ? scans : [['', 'The whole project'], ...scans]} />
       {task === 'EXPORT' && <Select label="Format" name="format" options={['xlsx', 'csv', 'json', 'graphml']} />}
-      <Input label="When" name="cron" defaultValue="0 6 * * *" hint="As in cron: minute, hour, day of the month, month, day of the week." required />
-      <Input label="Time zone" name="timeZone" defaultValue={Intl.DateTimeFormat().resolvedOptions().timeZone} required />
+      <Input
+        label="When"
+        name="cron"
+        defaultValue="0 6 * * *"
+        hint="As in cron: minute, hour, day of the month, month, day of the week."
+        required
+      />
+      <Input
+        label="Time zone"
+        name="timeZone"
+        defaultValue={Intl.DateTimeFormat().resolvedOptions().timeZone}
+        required
+      />
     </>
   );
 }
@@ -29,7 +46,15 @@ export function Schedules() {
       title="New schedule"
       className="primary"
       submit="Save"
-      onSubmit={({ text, optional }) => create.mutateAsync({ task: text('task') as ScheduleTask, scan: optional('scan'), cron: text('cron'), timeZone: text('timeZone'), format: optional('format') })}
+      onSubmit={({ text, optional }) =>
+        create.mutateAsync({
+          task: text('task') as ScheduleTask,
+          scan: optional('scan'),
+          cron: text('cron'),
+          timeZone: text('timeZone'),
+          format: optional('format'),
+        })
+      }
     >
       <Fields />
     </FormButton>

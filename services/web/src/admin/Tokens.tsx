@@ -20,7 +20,15 @@ function Fields() {
     <>
       <Input label="Name" name="name" placeholder="What it is for" required />
       <Input label="Days until it expires" name="days" type="number" min={1} max={730} defaultValue={90} required />
-      {useRights().administers && <Select label="Good for" name="use" value={use} options={Object.entries(USES)} onChange={({ target }) => setUse(target.value)} />}
+      {useRights().administers && (
+        <Select
+          label="Good for"
+          name="use"
+          value={use}
+          options={Object.entries(USES)}
+          onChange={({ target }) => setUse(target.value)}
+        />
+      )}
       {use === 'SCAN' && <Input label="Scan" name="scan" required />}
     </>
   );
@@ -31,7 +39,14 @@ export function Tokens() {
   function submit({ text, optional }: Entered) {
     const [scan, events] = [optional('scan'), text('use') === 'EVENTS'];
     // Only a token for one task belongs to a project.
-    return create.mutateAsync({ name: text('name'), days: Number(text('days')), user, scan, events, ...(scan || events ? {} : { project: null }) });
+    return create.mutateAsync({
+      name: text('name'),
+      days: Number(text('days')),
+      user,
+      scan,
+      events,
+      ...(scan || events ? {} : { project: null }),
+    });
   }
   const add = (
     <FormButton title="New token" className="primary" submit="Create" onSubmit={submit}>
@@ -53,9 +68,22 @@ export function Tokens() {
               rows={tokens}
               columns={[
                 { title: 'Name', value: ({ name }) => name, className: 'strong' },
-                { title: 'Good for', value: ({ kind, project, scan }) => [KINDS[kind], project, scan].filter(Boolean).join(' · ') },
-                { title: 'Made', value: (token) => token.createdAt, cell: (token) => when(token.createdAt), className: 'muted' },
-                { title: 'Expires', value: (token) => token.expiresAt, cell: (token) => when(token.expiresAt), className: 'muted' },
+                {
+                  title: 'Good for',
+                  value: ({ kind, project, scan }) => [KINDS[kind], project, scan].filter(Boolean).join(' · '),
+                },
+                {
+                  title: 'Made',
+                  value: (token) => token.createdAt,
+                  cell: (token) => when(token.createdAt),
+                  className: 'muted',
+                },
+                {
+                  title: 'Expires',
+                  value: (token) => token.expiresAt,
+                  cell: (token) => when(token.expiresAt),
+                  className: 'muted',
+                },
                 {
                   title: 'Actions',
                   cell: ({ id, name }) => (

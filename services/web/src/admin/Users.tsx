@@ -16,7 +16,8 @@ interface Account {
 }
 
 const EVERYONE = 'everyone';
-const rightsText = ({ administrator, cypher }: Account) => (administrator ? 'Administers the server' : cypher ? 'May run Cypher' : '');
+const rightsText = ({ administrator, cypher }: Account) =>
+  administrator ? 'Administers the server' : cypher ? 'May run Cypher' : '';
 const rightsOf = ({ has }: Entered) => ({ administrator: has('administrator'), cypher: has('cypher') });
 
 const RightFields = ({ account }: { account?: Account }) => (
@@ -29,7 +30,12 @@ const RightFields = ({ account }: { account?: Account }) => (
 function GroupForm({ group }: { group?: Account }) {
   const save = useAction(SaveGroup);
   return (
-    <FormButton title={group ? `Edit ${group.name}` : 'New group'} icon={group && Pencil} submit="Save" onSubmit={(entered) => save.mutateAsync({ name: group?.name ?? entered.text('name'), ...rightsOf(entered) })}>
+    <FormButton
+      title={group ? `Edit ${group.name}` : 'New group'}
+      icon={group && Pencil}
+      submit="Save"
+      onSubmit={(entered) => save.mutateAsync({ name: group?.name ?? entered.text('name'), ...rightsOf(entered) })}
+    >
       {!group && <Input label="Name" name="name" required />}
       <RightFields account={group} />
     </FormButton>
@@ -37,13 +43,31 @@ function GroupForm({ group }: { group?: Account }) {
 }
 
 export function Users() {
-  const [invite, save, removeUser, removeGroup] = [useAction(InviteUser), useAction(SaveUser), useAction(DeleteUser), useAction(DeleteGroup)];
+  const [invite, save, removeUser, removeGroup] = [
+    useAction(InviteUser),
+    useAction(SaveUser),
+    useAction(DeleteUser),
+    useAction(DeleteGroup),
+  ];
   const query = useData(Accounts, {});
   const joinable = query.data?.groups.map(({ name }) => name).filter((name) => name !== EVERYONE) ?? [];
-  const memberships = (chosen?: string[]) => joinable.length > 0 && <Checkboxes label="Groups" name="groups" options={joinable} chosen={chosen} />;
+  const memberships = (chosen?: string[]) =>
+    joinable.length > 0 && <Checkboxes label="Groups" name="groups" options={joinable} chosen={chosen} />;
   const add = (
-    <FormButton title="Invite a user" className="primary" submit="Invite" onSubmit={({ text, all, has }) => invite.mutateAsync({ name: text('name'), groups: has('groups') ? all('groups') : null })}>
-      <Input label="Name" name="name" hint="You get a link to pass on, which signs them in once. Give them a role under Access." required />
+    <FormButton
+      title="Invite a user"
+      className="primary"
+      submit="Invite"
+      onSubmit={({ text, all, has }) =>
+        invite.mutateAsync({ name: text('name'), groups: has('groups') ? all('groups') : null })
+      }
+    >
+      <Input
+        label="Name"
+        name="name"
+        hint="You get a link to pass on, which signs them in once. Give them a role under Access."
+        required
+      />
       {memberships()}
     </FormButton>
   );
@@ -51,7 +75,13 @@ export function Users() {
     <Loaded query={query}>
       {({ users, groups }) => (
         <>
-          {invite.data && <Secret what="Invitation link" text={`${location.origin}/#invite=${invite.data.inviteUser.secret}`} onClose={invite.reset} />}
+          {invite.data && (
+            <Secret
+              what="Invitation link"
+              text={`${location.origin}/#invite=${invite.data.inviteUser.secret}`}
+              onClose={invite.reset}
+            />
+          )}
           <Box title="Users" action={add}>
             {users.length === 0 ? (
               <Empty icon={UserRound} title="No users yet">
@@ -69,15 +99,35 @@ export function Users() {
                     title: 'Actions',
                     cell: (user) => (
                       <div className="row tight">
-                        <IconButton icon={MailPlus} label={`Invite ${user.name} again`} className="compact" onClick={() => attempt(invite.mutateAsync({ name: user.name }))} />
-                        <a className="button quiet icon compact" href={href('/admin', { section: 'tokens', user: user.name })} aria-label={`Tokens of ${user.name}`} title="Tokens">
+                        <IconButton
+                          icon={MailPlus}
+                          label={`Invite ${user.name} again`}
+                          className="compact"
+                          onClick={() => attempt(invite.mutateAsync({ name: user.name }))}
+                        />
+                        <a
+                          className="button quiet icon compact"
+                          href={href('/admin', { section: 'tokens', user: user.name })}
+                          aria-label={`Tokens of ${user.name}`}
+                          title="Tokens"
+                        >
                           <KeyRound />
                         </a>
-                        <FormButton title={`Edit ${user.name}`} icon={Pencil} submit="Save" onSubmit={(entered) => save.mutateAsync({ name: user.name, groups: entered.all('groups'), ...rightsOf(entered) })}>
+                        <FormButton
+                          title={`Edit ${user.name}`}
+                          icon={Pencil}
+                          submit="Save"
+                          onSubmit={(entered) =>
+                            save.mutateAsync({ name: user.name, groups: entered.all('groups'), ...rightsOf(entered) })
+                          }
+                        >
                           {memberships(user.groups)}
                           <RightFields account={user} />
                         </FormButton>
-                        <RemoveButton what={`the user ${user.name}`} onRemove={() => removeUser.mutateAsync({ name: user.name })}>
+                        <RemoveButton
+                          what={`the user ${user.name}`}
+                          onRemove={() => removeUser.mutateAsync({ name: user.name })}
+                        >
                           Their roles and tokens end at once. What they wrote stays.
                         </RemoveButton>
                       </div>
@@ -101,7 +151,10 @@ export function Users() {
                     <div className="row tight">
                       <GroupForm group={group} />
                       {group.name !== EVERYONE && (
-                        <RemoveButton what={`the group ${group.name}`} onRemove={() => removeGroup.mutateAsync({ name: group.name })}>
+                        <RemoveButton
+                          what={`the group ${group.name}`}
+                          onRemove={() => removeGroup.mutateAsync({ name: group.name })}
+                        >
                           Its users stay, and lose the roles that it gave them.
                         </RemoveButton>
                       )}

@@ -34,7 +34,8 @@ export async function send(url: string, init: RequestInit = {}, invitation?: str
     throw init.signal?.aborted ? error : new ApiError('The server does not answer.', 'OFFLINE');
   });
   if (response.ok) return response;
-  if (response.status === 401 && invitation) throw new ApiError('This invitation was used or has expired. Ask for a new one.');
+  if (response.status === 401 && invitation)
+    throw new ApiError('This invitation was used or has expired. Ask for a new one.');
   if (response.status === 401) setToken(null, 'That token is wrong, expired or revoked.');
   const text = await response.text();
   const json = response.headers.get('Content-Type')?.includes('json');

@@ -5,5 +5,11 @@ import { useData } from './hooks';
 export function useRights() {
   const me = useData(Me, {}).data?.me;
   const administers = me?.role === 'ADMINISTRATOR';
-  return { name: me?.name, server: me?.administrator ?? false, cypher: me?.cypher ?? false, administers, stewards: administers || me?.role === 'STEWARD' };
+  return {
+    name: me?.name,
+    server: me?.administrator ?? false,
+    cypher: me?.cypher ?? false,
+    administers,
+    stewards: administers || me?.role === 'STEWARD',
+  };
 }

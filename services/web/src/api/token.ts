@@ -34,4 +34,5 @@ export function signInFromAddress() {
   setToken(given);
 }
 
-export const authorization = (secret = token): Record<string, string> => (secret ? { Authorization: `Bearer ${secret}` } : {});
+export const authorization = (secret = token): Record<string, string> =>
+  secret ? { Authorization: `Bearer ${secret}` } : {};

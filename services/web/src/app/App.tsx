@@ -19,14 +19,14 @@ import { Invitation, SignIn } from './SignIn';
 const SCREENS: Record<string, ComponentType> = {
   '/': Home,
   '/admin': Admin,
-'/browse': Browse,
-'/cypher': Cypher,
+  '/browse': Browse,
+  '/cypher': Cypher,
   '/embed': Explorer,
   '/explore': Explorer,
   '/flows': Flows,
-'/glossary': Glossary,
-'/problems': Problems,
-'/search': Search,
+  '/glossary': Glossary,
+  '/problems': Problems,
+  '/search': Search,
   '/sources': Sources,
 };
 

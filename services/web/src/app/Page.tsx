@@ -1,4 +1,6 @@
 import { useEffect, type ReactNode } from 'react';
+import { TermPanel } from '../business/TermPanel';
+import { termOf } from '../graph/answer';
 import { ElementPanel } from '../panel/ElementPanel';
 import { useParam } from './address';
 
@@ -9,10 +11,11 @@ export function useTitle(title: string) {
 /** A screen with a panel beside it: `panel`, or else that of the element that the address selects. */
 export function WithPanel({ panel, children }: { panel?: ReactNode; children: ReactNode }) {
   const selected = useParam('select');
+  const term = selected && termOf(selected);
   return (
     <div className="with-panel">
       {children}
-      {selected === undefined ? panel : <ElementPanel id={selected} />}
+      {term ? <TermPanel name={term} /> : selected ? <ElementPanel id={selected} /> : panel}
     </div>
   );
 }

@@ -48,8 +48,11 @@ function AccountItems() {
   return (
     <>
       <h3>Signed in as {useRights().name}</h3>
-<a className="item" href={href('/admin', { section: 'tokens' })}><KeyRound />Your tokens</a>
-<h3>Theme</h3>
+      <a className="item" href={href('/admin', { section: 'tokens' })}>
+        <KeyRound />
+        Your tokens
+      </a>
+      <h3>Theme</h3>
       {THEMES.map((theme) => (
         <MenuItem key={theme} icon={icons[theme]} chosen={theme === currentTheme()} onClick={() => setTheme(theme)}>
           {label(theme)}

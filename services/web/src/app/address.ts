@@ -49,7 +49,8 @@ function subscribe(listener: () => void) {
 export const usePath = () => useSyncExternalStore(subscribe, () => location.pathname);
 
 /** The secret of an invitation link, `/#invite=…`. */
-export const useInvitation = () => useSyncExternalStore(subscribe, () => new URLSearchParams(location.hash.slice(1)).get('invite'));
+export const useInvitation = () =>
+  useSyncExternalStore(subscribe, () => new URLSearchParams(location.hash.slice(1)).get('invite'));
 
 export function useParams(): URLSearchParams {
   const search = useSyncExternalStore(subscribe, () => location.search);

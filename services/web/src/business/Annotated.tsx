@@ -14,7 +14,13 @@ function Orphan({ id, path }: { id: string; path: string }) {
   const [reattach, remove] = [useAction(Reattach), useAction(DeleteAnnotation)];
   return (
     <div className="row tight">
-      <FormButton title={`Move the annotations of ${path}`} text="Move" className="compact" submit="Move" onSubmit={({ text }) => reattach.mutateAsync({ from: id, to: text('to') })}>
+      <FormButton
+        title={`Move the annotations of ${path}`}
+        text="Move"
+        className="compact"
+        submit="Move"
+        onSubmit={({ text }) => reattach.mutateAsync({ from: id, to: text('to') })}
+      >
         <PickerField label="What it was renamed to" name="to" />
       </FormButton>
       <RemoveButton what={`the annotations of ${path}`} onRemove={() => remove.mutateAsync({ id })}>
@@ -40,10 +46,33 @@ export function Annotated(filter: Pick<AnnotationsQueryVariables, 'term' | 'stat
               label="Annotated elements"
               rows={annotations}
               columns={[
-                { title: 'Element', value: ({ path }) => path, cell: ({ element, path }) => (element ? <ElementLink element={element} text={path} /> : <span className="break">{path} <span className="badge warn">gone</span></span>) },
-                { title: 'Annotations', value: ({ values }) => values.map(({ value }) => value).join(' · '), className: 'muted break prose' },
-                { title: 'Status', value: ({ status }) => status, cell: ({ status }) => <StatusBadge status={status} /> },
-                { title: 'Actions', cell: ({ element, elementId, path }) => (element ? <ExploreLink element={element} /> : stewards && <Orphan id={elementId} path={path} />) },
+                {
+                  title: 'Element',
+                  value: ({ path }) => path,
+                  cell: ({ element, path }) =>
+                    element ? (
+                      <ElementLink element={element} text={path} />
+                    ) : (
+                      <span className="break">
+                        {path} <span className="badge warn">gone</span>
+                      </span>
+                    ),
+                },
+                {
+                  title: 'Annotations',
+                  value: ({ values }) => values.map(({ value }) => value).join(' · '),
+                  className: 'muted break prose',
+                },
+                {
+                  title: 'Status',
+                  value: ({ status }) => status,
+                  cell: ({ status }) => <StatusBadge status={status} />,
+                },
+                {
+                  title: 'Actions',
+                  cell: ({ element, elementId, path }) =>
+                    element ? <ExploreLink element={element} /> : stewards && <Orphan id={elementId} path={path} />,
+                },
               ]}
             />
             <Pager total={total} />

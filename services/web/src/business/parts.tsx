@@ -7,9 +7,17 @@ import { KindIcon } from '../ui/elements';
 import { Input, Select } from '../ui/forms';
 import { label, when } from '../ui/words';
 
-const TONES: Record<ReviewStatus, string> = { NONE: '', UNDER_REVIEW: 'accent', APPROVED: 'good', FLAGGED: 'bad', DEPRECATED: 'warn' };
+const TONES: Record<ReviewStatus, string> = {
+  NONE: '',
+  UNDER_REVIEW: 'accent',
+  APPROVED: 'good',
+  FLAGGED: 'bad',
+  DEPRECATED: 'warn',
+};
 
-export const STATUSES = (Object.keys(TONES) as ReviewStatus[]).map((status) => [status, status === 'NONE' ? 'Not reviewed' : label(status)] as const);
+export const STATUSES = (Object.keys(TONES) as ReviewStatus[]).map(
+  (status) => [status, status === 'NONE' ? 'Not reviewed' : label(status)] as const,
+);
 
 export function StatusBadge({ status }: { status: ReviewStatus | undefined }) {
   return status && status !== 'NONE' && <span className={`badge ${TONES[status]}`}>{label(status)}</span>;

@@ -35,8 +35,8 @@ interface DiagramProps {
 }
 
 const NODE_TYPES = { card: CardView };
-/** A picture with more cards than this gets a small map of itself. */
-const MAP_FROM = 24;
+/** A larger picture than this gets a small map of itself. */
+const MAP_FROM = { width: 2200, height: 1100 };
 
 /** Dragged cards are in the address as `at=x,y,id`. */
 function parseMoves(entries: string[]): Map<string, Point> {
@@ -140,12 +140,12 @@ function Canvas({ answer, scene, picture, arrangement = 'flow', caption, expansi
   );
   useViewport(drawing, frame, selected);
 
+  const extent = bounds(drawn?.boxes.values() ?? []);
   function fit() {
     if (drawn)
-      void flow.setViewport(
-        firstView(bounds(drawn.boxes.values()), undefined, frame.current!.getBoundingClientRect(), 0.05),
-        { duration: 200 },
-      );
+      void flow.setViewport(firstView(extent, undefined, frame.current!.getBoundingClientRect(), 0.05), {
+        duration: 200,
+      });
   }
 
   return (
@@ -182,7 +182,7 @@ function Canvas({ answer, scene, picture, arrangement = 'flow', caption, expansi
             <ViewportPortal>
               <Wires curves={visible} lit={lit} selected={wire} caption={caption} />
             </ViewportPortal>
-            {nodes.length > MAP_FROM && (
+            {(extent.width > MAP_FROM.width || extent.height > MAP_FROM.height) && (
               <MiniMap<CardNode>
                 pannable
                 width={150}

@@ -8,7 +8,7 @@ import { ElementList } from '../panel/ElementList';
 import { Panel } from '../panel/Panel';
 import { LinkSteps } from '../panel/Steps';
 import { KindTile, selecting } from '../ui/elements';
-import { count } from '../ui/words';
+import { count, spaced } from '../ui/words';
 import { WireSample } from './Wires';
 
 function ClusterPanel({ card }: { card: Card }) {
@@ -43,7 +43,13 @@ function WirePanel({ wire, answer, scene }: { wire: Wire; answer: Answer; scene:
         </>
       }
     >
-      <LinkSteps key={wire.id} links={wire.links} items={answer.items} />
+      {wire.style === 'business' ? (
+        <p>
+          People stated this in the dictionary: {wire.links.map(({ label, type }) => label ?? spaced(type)).join(', ')}.
+        </p>
+      ) : (
+        <LinkSteps key={wire.id} links={wire.links} items={answer.items} />
+      )}
     </Panel>
   );
 }

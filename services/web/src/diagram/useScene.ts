@@ -12,7 +12,8 @@ export const FRESH_PICTURE = {
   close: null,
   full: null,
   show: null,
-  unfold: null, expand: null,
+  unfold: null,
+  expand: null,
   at: null,
   path: null,
   wire: null,
@@ -20,21 +21,22 @@ export const FRESH_PICTURE = {
 };
 
 /** The scene of an answer, as the address has it opened and unfolded. */
-export function useScene(answer: Answer, nested = true): Scene {
+export function useScene(answer: Answer, compact = false): Scene {
   const [opened, closed, full] = [useList('open'), useList('close'), useList('full')];
   const [shown, unfolded, selected] = [useList('show'), useList('unfold'), useParam('select')];
-  const grouping = useMemo(() => group(answer, nested), [answer, nested]);
+  const grouping = useMemo(() => group(answer), [answer]);
   const folding = useMemo(() => fold(answer, grouping), [answer, grouping]);
   return useMemo(
     () =>
       compose(answer, grouping, folding, {
+        compact,
         opened,
         closed,
         full,
         unfolded,
         shown: selected ? [...shown, selected] : shown,
       }),
-    [answer, grouping, folding, opened, closed, full, unfolded, shown, selected],
+    [answer, grouping, folding, compact, opened, closed, full, unfolded, shown, selected],
   );
 }
 

@@ -19,8 +19,17 @@ import { useExploration } from './useExploration';
 import { ViewMenu } from './ViewMenu';
 import { Workbench } from './Workbench';
 
-const DIRECTIONS = [['UPSTREAM', 'Lineage'], ['BOTH', 'Both'], ['DOWNSTREAM', 'Impact']] as const;
-const LEVELS = [['SYSTEM', 'Systems'], ['OBJECT', 'Objects'], ['PART', 'Parts'], ['MEMBER', 'Columns']] as const;
+const DIRECTIONS = [
+  ['UPSTREAM', 'Lineage'],
+  ['BOTH', 'Both'],
+  ['DOWNSTREAM', 'Impact'],
+] as const;
+const LEVELS = [
+  ['SYSTEM', 'Systems'],
+  ['OBJECT', 'Objects'],
+  ['PART', 'Parts'],
+  ['MEMBER', 'Columns'],
+] as const;
 const NO_REPLIES: never[] = [];
 
 function tally({ elements }: Answer): string[] {
@@ -54,7 +63,8 @@ function Exploration({ subject, views }: { subject: ItemFragment; views: ViewFra
   const { query, expansion } = useExploration(subject.id, filter);
   const replies = query.data?.replies ?? NO_REPLIES;
   const answer = useAnswer(replies);
-  const set = (changed: Partial<Filter>) => change({ ...FRESH_PICTURE, ...writeFilter({ ...filter, ...changed }, view?.filter) });
+  const set = (changed: Partial<Filter>) =>
+    change({ ...FRESH_PICTURE, ...writeFilter({ ...filter, ...changed }, view?.filter) });
 
   const network = filter.layout === 'NETWORK';
   const truncation = replies.find((reply) => reply.truncation)?.truncation;
@@ -68,7 +78,9 @@ function Exploration({ subject, views }: { subject: ItemFragment; views: ViewFra
       busy={query.isFetching}
       exportName={subject.name}
       exportSource={['lineage', { id: subject.id, filter: JSON.stringify(filter) }]}
-      placeholder={query.error ? <Failure error={query.error} retry={query.refetch} /> : query.data ? undefined : <Loading />}
+      placeholder={
+        query.error ? <Failure error={query.error} retry={query.refetch} /> : query.data ? undefined : <Loading />
+      }
       tools={
         <>
           <a className="subject" href={here(selecting(subject.id))} title={subject.path}>
@@ -80,8 +92,18 @@ function Exploration({ subject, views }: { subject: ItemFragment; views: ViewFra
           </a>
           {!network && (
             <>
-              <Segmented label="Direction" options={DIRECTIONS} value={filter.direction ?? 'BOTH'} onChange={(direction) => set({ direction })} />
-              <Segmented label="Level" options={LEVELS} value={filter.level ?? subject.level} onChange={(level) => set({ level })} />
+              <Segmented
+                label="Direction"
+                options={DIRECTIONS}
+                value={filter.direction ?? 'BOTH'}
+                onChange={(direction) => set({ direction })}
+              />
+              <Segmented
+                label="Level"
+                options={LEVELS}
+                value={filter.components ? replies[0]?.level : (filter.level ?? subject.level)}
+                onChange={(level) => set({ level, components: null })}
+              />
             </>
           )}
           <FilterMenu filter={filter} answer={answer} onChange={set} />
@@ -91,10 +113,17 @@ function Exploration({ subject, views }: { subject: ItemFragment; views: ViewFra
       lastTools={!isEmbedded() && <ShareMenu subject={subject} />}
       notices={
         <>
-          {asked && !view && <Notice tone="warn">This link’s view was deleted or is not shared with you, so this is the standard one.</Notice>}
+          {asked && !view && (
+            <Notice tone="warn">
+              This link’s view was deleted or is not shared with you, so this is the standard one.
+            </Notice>
+          )}
           {truncation && <Notice tone="warn">{truncation}</Notice>}
           {query.data && !query.isFetching && answer.links.length === 0 && (
-            <Notice>No flow is known here with these switches. Try another direction or level, or look under Problems for what could not be read.</Notice>
+            <Notice>
+              No flow is known here with these switches. Try another direction or level, or look under Problems for what
+              could not be read.
+            </Notice>
           )}
         </>
       }

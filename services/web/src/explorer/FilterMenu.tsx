@@ -7,7 +7,7 @@ import { CheckItem, Menu } from '../ui/controls';
 import { KindIcon } from '../ui/elements';
 import { Input, Select } from '../ui/forms';
 import { label } from '../ui/words';
-import { EDGE_TYPES, type Filter } from './filter';
+import { EDGE_TYPES, TECHNICAL_EDGES, type Filter } from './filter';
 
 interface FilterProps {
   filter: Filter;
@@ -16,21 +16,53 @@ interface FilterProps {
 }
 
 const DEPTHS = [1, 2, 3, 4, 6, 10];
-const INFLUENCES = [['null', 'Downstream only'], ['true', 'Both ways'], ['false', 'Not at all']] as const;
+const INFLUENCES = [
+  ['null', 'Downstream only'],
+  ['true', 'Both ways'],
+  ['false', 'Not at all'],
+] as const;
+
+const isUsual = (types: Filter['edgeTypes']) =>
+  !types || [...types].sort().join() === [...TECHNICAL_EDGES].sort().join();
 
 function Switches({ filter, answer, onChange }: FilterProps) {
   const scans = useData(ScanNames, {}).data?.browse.groups.map(({ name }) => name) ?? [];
-  const [hidden, types] = [filter.hiddenKinds ?? [], filter.edgeTypes ?? EDGE_TYPES];
-  const drawn = answer.elements.flatMap((element) => ancestry(answer.items, element).find(({ level }) => level !== 'MEMBER')?.kind ?? []);
+  const [hidden, types] = [filter.hiddenKinds ?? [], filter.edgeTypes ?? TECHNICAL_EDGES];
+  const drawn = answer.elements.flatMap(
+    (element) => ancestry(answer.items, element).find(({ level }) => level !== 'MEMBER')?.kind ?? [],
+  );
   const kinds = [...new Set([...drawn, ...hidden])].sort();
   const depths = [...new Set([...DEPTHS, filter.depth ?? 1])].sort((a, b) => a - b).map(String);
   return (
     <div className="switches">
       <div className="stack">
-        <Select label="Steps from the subject" value={filter.depth ?? ''} options={[['', 'Any number'], ...depths]} onChange={({ target }) => onChange({ depth: Number(target.value) || null })} />
-        <Select label="Follow what decides rows" value={`${filter.influences}`} options={INFLUENCES} onChange={({ target }) => onChange({ influences: JSON.parse(target.value) as boolean | null })} />
-        <Select label="Layout" value={filter.layout ?? 'LEFT_TO_RIGHT'} options={[['LEFT_TO_RIGHT', 'Left to right'], ['NETWORK', 'Network']]} onChange={({ target }) => onChange({ layout: target.value as Filter['layout'] })} />
-        <Select label="Only in the scan" value={filter.scan ?? ''} options={[['', 'Any scan'], ...scans]} onChange={({ target }) => onChange({ scan: target.value || null })} />
+        <Select
+          label="Steps from the subject"
+          value={filter.depth ?? ''}
+          options={[['', 'Any number'], ...depths]}
+          onChange={({ target }) => onChange({ depth: Number(target.value) || null })}
+        />
+        <Select
+          label="Follow what decides rows"
+          value={`${filter.influences}`}
+          options={INFLUENCES}
+          onChange={({ target }) => onChange({ influences: JSON.parse(target.value) as boolean | null })}
+        />
+        <Select
+          label="Layout"
+          value={filter.layout ?? 'LEFT_TO_RIGHT'}
+          options={[
+            ['LEFT_TO_RIGHT', 'Left to right'],
+            ['NETWORK', 'Network'],
+          ]}
+          onChange={({ target }) => onChange({ layout: target.value as Filter['layout'] })}
+        />
+        <Select
+          label="Only in the scan"
+          value={filter.scan ?? ''}
+          options={[['', 'Any scan'], ...scans]}
+          onChange={({ target }) => onChange({ scan: target.value || null })}
+        />
         <Input
           label="Only in the folder"
           placeholder="Any folder"
@@ -42,17 +74,18 @@ function Switches({ filter, answer, onChange }: FilterProps) {
       <div role="group" aria-label="Kinds">
         <h3 title="Paths go on across a hidden kind.">Kinds</h3>
         {kinds.map((kind) => (
-          <CheckItem key={kind} checked={!hidden.includes(kind)} onChange={(shown) => onChange({ hiddenKinds: including(hidden, kind, !shown) })}>
+          <CheckItem
+            key={kind}
+            checked={!hidden.includes(kind)}
+            onChange={(shown) => onChange({ hiddenKinds: including(hidden, kind, !shown) })}
+          >
             <KindIcon kind={kind} />
             {label(kind)}
           </CheckItem>
         ))}
         <hr />
-        <CheckItem checked={filter.components ?? true} onChange={(components) => onChange({ components })}>
-          Components
-        </CheckItem>
-        <CheckItem checked={filter.hyperlinks ?? true} onChange={(hyperlinks) => onChange({ hyperlinks })}>
-          Hyperlinked reports
+        <CheckItem checked={filter.hyperlinks ?? false} onChange={(on) => onChange({ hyperlinks: on || null })}>
+          Reports it links to
         </CheckItem>
       </div>
       <div role="group" aria-label="Edge types">
@@ -63,7 +96,7 @@ function Switches({ filter, answer, onChange }: FilterProps) {
             checked={types.includes(type)}
             onChange={(shown) => {
               const chosen = including(types, type, shown);
-              onChange({ edgeTypes: chosen.length === EDGE_TYPES.length ? null : chosen });
+              onChange({ edgeTypes: isUsual(chosen) ? null : chosen });
             }}
           >
             {label(type)}
@@ -75,11 +108,22 @@ function Switches({ filter, answer, onChange }: FilterProps) {
 }
 
 export function FilterMenu(props: FilterProps) {
-  const { depth, hiddenKinds, edgeTypes, scan, folder, influences, components, hyperlinks } = props.filter;
-  const narrowing = [depth, hiddenKinds?.length, edgeTypes, scan, folder, ...[influences, components, hyperlinks].map((on) => on === false)];
+  const { depth, hiddenKinds, edgeTypes, scan, folder, influences } = props.filter;
+  const narrowing = [
+    depth,
+    hiddenKinds?.length,
+    edgeTypes && TECHNICAL_EDGES.some((type) => !edgeTypes.includes(type)),
+    scan,
+    folder,
+    influences === false,
+  ];
   const active = narrowing.filter(Boolean).length;
   return (
-    <Menu label="Filter" icon={ListFilter} face={<>Filter {active > 0 && <span className="badge accent">{active}</span>}</>}>
+    <Menu
+      label={active > 0 ? `Filter ${active}` : 'Filter'}
+      icon={ListFilter}
+      face={<>Filter {active > 0 && <span className="badge accent">{active}</span>}</>}
+    >
       <Switches {...props} />
     </Menu>
   );

@@ -9,7 +9,14 @@ import { label } from '../ui/words';
 
 const about = ({ id }: Named) => here({ id, name: null });
 
-const choose = <Picker label="Subject" value={null} placeholder="Choose a table, column, measure or report" onPick={(element) => navigate(about(element))} />;
+const choose = (
+  <Picker
+    label="Subject"
+    value={null}
+    placeholder="Choose a table, column, measure or report"
+    onPick={(element) => navigate(about(element))}
+  />
+);
 
 export function Start() {
   useTitle('Explorer');
@@ -20,7 +27,15 @@ export function Start() {
   );
 }
 
-export function Unresolved({ name, candidates, suggestions }: { name: string; candidates: Named[]; suggestions: Named[] }) {
+export function Unresolved({
+  name,
+  candidates,
+  suggestions,
+}: {
+  name: string;
+  candidates: Named[];
+  suggestions: Named[];
+}) {
   useTitle(name);
   const offered = [...candidates, ...suggestions];
   const list = (
@@ -37,8 +52,14 @@ export function Unresolved({ name, candidates, suggestions }: { name: string; ca
     </ul>
   );
   return (
-    <Empty icon={SearchX} title={candidates.length > 0 ? `Several things are called ${name}` : `Nothing is called ${name}`} action={offered.length > 0 ? list : choose}>
-      {offered.length > 0 ? 'Did you mean one of these?' : 'It may have been renamed or removed, or be in another project.'}
+    <Empty
+      icon={SearchX}
+      title={candidates.length > 0 ? `Several things are called ${name}` : `Nothing is called ${name}`}
+      action={offered.length > 0 ? list : choose}
+    >
+      {offered.length > 0
+        ? 'Did you mean one of these?'
+        : 'It may have been renamed or removed, or be in another project.'}
     </Empty>
   );
 }

@@ -20,19 +20,25 @@ export function ViewMenu({ views, view, filter }: ViewMenuProps) {
   const [asking, setAsking] = useState<'new' | 'update' | 'delete'>();
   const [saving, deleting] = [useAction(SaveView), useAction(DeleteView)];
   const changed = view && Object.values(writeFilter(filter, view.filter)).some((value) => value !== null);
-  const name = view?.name ?? 'Standard';
+  const name = (view?.name ?? 'Standard') + (changed ? ' (changed)' : '');
   const old = asking === 'update' ? view : undefined;
   const close = () => setAsking(undefined);
 
   return (
     <>
-      <Menu label={`View: ${name}`} face={<span className="clip">{changed ? `${name} (changed)` : name}</span>} className="view">
+      <Menu label={`View: ${name}`} face={<span className="clip">{name}</span>} className="view">
         <h3>Views</h3>
         <MenuItem icon={Waypoints} chosen={!view} onClick={() => choose(null)}>
           Standard
         </MenuItem>
         {views.map(({ id, name, description, builtIn, shared, owner }) => (
-          <MenuItem key={id} icon={builtIn ? Waypoints : shared ? Users : Bookmark} title={description} chosen={id === view?.id} onClick={() => choose(id)}>
+          <MenuItem
+            key={id}
+            icon={builtIn ? Waypoints : shared ? Users : Bookmark}
+            title={description}
+            chosen={id === view?.id}
+            onClick={() => choose(id)}
+          >
             {name} {shared && owner && <span className="muted small">shared by {owner}</span>}
           </MenuItem>
         ))}
@@ -57,19 +63,31 @@ export function ViewMenu({ views, view, filter }: ViewMenuProps) {
           submit="Save"
           onClose={close}
           onSubmit={async (entered) => {
-            const fields = { name: entered.text('name'), description: entered.text('description'), shared: entered.has('shared') };
+            const fields = {
+              name: entered.text('name'),
+              description: entered.text('description'),
+              shared: entered.has('shared'),
+            };
             const { saveView } = await saving.mutateAsync({ id: old?.id, filter, ...fields });
             change({ ...NO_OVERRIDES, view: saveView.id });
           }}
         >
-          <p className="muted">A view keeps the switches and filters as they are now, and can be used on any element.</p>
+          <p className="muted">
+            A view keeps the switches and filters as they are now, and can be used on any element.
+          </p>
           <Input label="Name" name="name" defaultValue={old?.name} required />
           <Input label="Description" name="description" defaultValue={old?.description} />
           <Checkbox label="Share with everyone in this project" name="shared" defaultChecked={old?.shared} />
         </FormDialog>
       )}
       {asking === 'delete' && view && (
-        <FormDialog title={`Delete ${view.name}`} submit="Delete" danger onClose={close} onSubmit={() => deleting.mutateAsync({ id: view.id }).then(() => choose(null))}>
+        <FormDialog
+          title={`Delete ${view.name}`}
+          submit="Delete"
+          danger
+          onClose={close}
+          onSubmit={() => deleting.mutateAsync({ id: view.id }).then(() => choose(null))}
+        >
           <p className="muted">Links that use this view will open the standard one.</p>
         </FormDialog>
       )}

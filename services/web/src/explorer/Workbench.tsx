@@ -1,4 +1,4 @@
-import { Network, Table2 } from 'lucide-react';
+import { List, Network } from 'lucide-react';
 import { useRef, type ComponentProps, type ReactNode } from 'react';
 import { change, useParam, type Changes } from '../app/address';
 import { WithPanel } from '../app/Page';
@@ -26,26 +26,46 @@ interface WorkbenchProps extends Pick<ComponentProps<typeof Diagram>, 'picture' 
   exportSource: [string, Changes];
 }
 
-const typesOf = (wire: Wire) => [...new Set(wire.links.map(({ type }) => spaced(type)))].join(', ');
+const typesOf = (wire: Wire) => [...new Set(wire.links.map(({ type, label }) => label ?? spaced(type)))].join(', ');
 
 /** An answer as a diagram or a table, under a toolbar and beside the panel. */
-export function Workbench({ answer, tools, lastTools, notices, placeholder, busy, exportName, exportSource, ...diagram }: WorkbenchProps) {
+export function Workbench({
+  answer,
+  tools,
+  lastTools,
+  notices,
+  placeholder,
+  busy,
+  exportName,
+  exportSource,
+  ...diagram
+}: WorkbenchProps) {
   const network = diagram.arrangement === 'network';
-  const scene = useScene(answer, !network);
+  const scene = useScene(answer, network);
   const drawn = useRef<PictureProps>(undefined);
   const asTable = useParam('as') === 'table';
   return (
     <div className="workbench">
       <div className="toolbar">
         {tools}
-        <IconButton icon={asTable ? Network : Table2} label={asTable ? 'Show as a diagram' : 'Show as a table'} onClick={() => change({ as: asTable ? null : 'table' })} />
+        <IconButton
+          className="framed"
+          icon={asTable ? Network : List}
+          label={asTable ? 'Show as a diagram' : 'Show as a table'}
+          onClick={() => change({ as: asTable ? null : 'table' })}
+        />
         <ExportMenu name={exportName} source={exportSource} picture={asTable ? undefined : () => drawn.current} />
         {lastTools}
       </div>
       {busy && <div className="busy" />}
       {notices}
       <WithPanel panel={useDiagramPanel(answer, scene)}>
-        {placeholder ?? (asTable ? <AnswerTable answer={answer} /> : <Diagram ref={drawn} answer={answer} scene={scene} caption={network ? typesOf : undefined} {...diagram} />)}
+        {placeholder ??
+          (asTable ? (
+            <AnswerTable answer={answer} />
+          ) : (
+            <Diagram ref={drawn} answer={answer} scene={scene} caption={network ? typesOf : undefined} {...diagram} />
+          ))}
       </WithPanel>
     </div>
   );

@@ -4,8 +4,22 @@ import type { Changes } from '../app/address';
 
 export type Filter = FilterFragment;
 
+/** What a filter that names no edge types shows. */
+export const TECHNICAL_EDGES: EdgeType[] = [
+  'DERIVES',
+  'INFLUENCES',
+  'FEEDS',
+  'RUNS',
+  'LINKS_TO',
+  'CONTAINS',
+  'EQUIVALENT_TO',
+];
 export const EDGE_TYPES: EdgeType[] = [
-  'DERIVES', 'INFLUENCES', 'FEEDS', 'RUNS', 'LINKS_TO', 'CONTAINS', 'EQUIVALENT_TO', 'ASSOCIATED_WITH', 'PARENT_OF', 'SYNONYM_OF', 'BUSINESS_LINK',
+  ...TECHNICAL_EDGES,
+  'ASSOCIATED_WITH',
+  'PARENT_OF',
+  'SYNONYM_OF',
+  'BUSINESS_LINK',
 ];
 
 /** Overrides a view's value with none. */

@@ -5,7 +5,11 @@ export type Side = 'up' | 'down';
 
 /** `batch` is 0 for the first answer and counts up for each one merged into it. */
 export type Item = ItemFragment & Partial<ReachedFragment> & { batch: number };
-export type Link = EdgeFragment & { batch: number };
+export type Link = EdgeFragment & { batch: number; label?: string | null };
+
+/** A glossary term is no element, but in a picture it has an id too: this and its name. */
+export const TERM = 'term:';
+export const termOf = (id: string) => (id.startsWith(TERM) ? id.slice(TERM.length) : undefined);
 
 export interface Reply {
   elements: readonly (ItemFragment & Partial<ReachedFragment>)[];

@@ -36,16 +36,22 @@ function smooth(points: Point[]): string {
 function flowCurve(wire: Wire, from: Box, to: Box, route: Point[], lane: number): Curve {
   const start = { x: from.x + from.width, y: from.y + wire.from.y };
   const y = to.y + wire.to.y;
-  if (from === to) {
-    const reach = start.x + 16 + Math.min(22, Math.abs(y - start.y) / 5);
-    const line = `M${at(start)}C${at({ x: reach, y: start.y })} ${at({ x: reach + 6, y })} ${at({ x: start.x + 5, y })}`;
-    return { wire, line, head: arrowhead({ x: start.x, y }, Math.PI), middle: { x: reach, y: (start.y + y) / 2 } };
-  }
   const end = { x: to.x - HEAD + 1, y };
   const head = arrowhead({ x: to.x, y }, 0);
+  if (from === to) {
+    // On the left, where a card has fewer other wires than on the right.
+    const x = end.x - 12 - Math.min(22, Math.abs(y - start.y) / 5);
+    const line = `M${at({ x: to.x, y: start.y })}C${at({ x, y: start.y })} ${at({ x, y })} ${at(end)}`;
+    return { wire, line, head, middle: { x, y: (start.y + y) / 2 } };
+  }
   if (end.x > start.x) {
     const bends = route.filter(({ x }) => x > start.x + 24 && x < end.x - 24).map(({ x, y }) => ({ x, y: y + lane }));
-    return { wire, line: smooth([start, ...bends, end]), head, middle: between(start, end) };
+    return {
+      wire,
+      line: smooth([start, ...bends, end]),
+      head,
+      middle: between(bends[0] ?? start, bends.at(-1) ?? end),
+    };
   }
   // Against the flow: out on the right, back between or under the two cards, and in on the left.
   const [upper, lower] = from.y < to.y ? [from, to] : [to, from];

@@ -21,14 +21,13 @@ export interface Grouping {
   written: Map<string, Set<Group>>;
 }
 
-/** With `nested` false, every member is a group of its own. */
-export function group({ elements, items, links }: Answer, nested: boolean): Grouping {
+export function group({ elements, items, links }: Answer): Grouping {
   const groups = new Map<string, Group>();
   const homes = new Map<string, Group>();
 
   function house(element: Item, batch: number) {
     if (homes.has(element.id)) return;
-    const item = (nested && ancestry(items, element).find(({ level }) => level !== 'MEMBER')) || element;
+    const item = ancestry(items, element).find(({ level }) => level !== 'MEMBER') ?? element;
     const home = groups.get(item.id) ?? { item, members: [], writers: [], subject: false, batch };
     if (item !== element) home.members.push(element);
     home.subject ||= element.reach === 'SUBJECT';
@@ -36,8 +35,10 @@ export function group({ elements, items, links }: Answer, nested: boolean): Grou
     homes.set(item.id, home).set(element.id, home);
   }
 
-  const processes = new Set(nested ? links.map((link) => link.process) : []);
-  for (const element of elements) if (!processes.has(element.id)) house(element, element.batch);
+  const processes = new Set(links.map((link) => link.process));
+  // A system can move data and also hold some, so it keeps its box.
+  for (const element of elements)
+    if (!processes.has(element.id) || element.level === 'SYSTEM') house(element, element.batch);
   for (const link of links) {
     // A call can end at the name of a writer; any other end of an edge needs a box.
     for (const end of link.type === 'RUNS' && processes.has(link.to) ? [link.from] : [link.from, link.to]) {
@@ -46,7 +47,7 @@ export function group({ elements, items, links }: Answer, nested: boolean): Grou
     }
   }
   const written = new Map<string, Set<Group>>();
-  for (const link of nested ? links : []) {
+  for (const link of links) {
     const target = homes.get(link.to);
     const writer = link.process === null ? undefined : items.get(link.process);
     if (!target || !writer || target.writers.includes(writer) || link.type === 'RUNS') continue;

@@ -25,7 +25,7 @@ const OPTIONS: Record<Arrangement, Record<string, string>> = {
   },
   network: {
     'elk.algorithm': 'stress',
-    'elk.stress.desiredEdgeLength': '210',
+    'elk.stress.desiredEdgeLength': '230',
     'elk.stress.iterationLimit': '300',
   },
 };

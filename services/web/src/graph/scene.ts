@@ -73,6 +73,8 @@ export interface Scene {
 
 /** What the user has done to the picture. */
 export interface Choices {
+  /** Cards start closed, as in a network, whose wires do not end at rows. */
+  compact?: boolean;
   opened: readonly string[];
   closed: readonly string[];
   /** Cards that list all their members. */
@@ -108,7 +110,7 @@ export const rowMiddle = (index: number) => HEADER + PADDING + (index + 0.5) * R
 
 function sized(card: Omit<Card, 'width' | 'height'>, texts: string[]): Card {
   const wanted = Math.max(
-    Math.max(textWidth(card.title) * 13.4, Math.min(textWidth(card.subtitle) * 10.8, SUBTITLE_WIDTH + 30)) +
+    Math.max(textWidth(card.title) * 13.4, Math.min(textWidth(card.subtitle) * 10.8, SUBTITLE_WIDTH + 60)) +
       (card.memberCount > 0 ? 100 : 60),
     ...texts.map((text) => textWidth(text) * 12.2 + 52),
   );
@@ -149,7 +151,9 @@ function groupCard(group: Group, answer: Answer, choices: Choices, startsOpen: b
   const wanted = (member: Item) => member === focus || choices.shown.includes(member.id);
   const open =
     !choices.closed.includes(item.id) &&
-    (choices.opened.includes(item.id) || members.some(wanted) || (startsOpen && members.length > 0));
+    (choices.opened.includes(item.id) ||
+      members.some(wanted) ||
+      (startsOpen && !choices.compact && members.length > 0));
   const full = choices.full.includes(item.id);
   const most = full || members.length <= MOST_ROWS + 1 ? Infinity : MOST_ROWS;
   // A member that only lists what the object holds gives way to one that is on a path.

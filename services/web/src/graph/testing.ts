@@ -66,7 +66,7 @@ export function reply(subject: string, lines: string[]): Reply {
 export const answerOf = (subject: string, lines: string[]) => merge([reply(subject, lines)]);
 
 export function sceneOf(answer: Answer, choices: Partial<Choices> = {}): Scene {
-  const grouping = group(answer, true);
+  const grouping = group(answer);
   return compose(answer, grouping, fold(answer, grouping), {
     opened: [],
     closed: [],

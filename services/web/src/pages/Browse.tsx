@@ -1,7 +1,8 @@
 import { Folder, FolderSearch, ScanLine } from 'lucide-react';
+import { useEffect } from 'react';
 import { Browse as BrowseQuery, type BrowseQuery as Listing } from '../api/generated';
 import { useData } from '../api/hooks';
-import { href, useParam } from '../app/address';
+import { change, href, useParam } from '../app/address';
 import { Page } from '../app/Page';
 import { ElementTable, KindIcon } from '../ui/elements';
 import { SideLink } from '../ui/SideLink';
@@ -96,6 +97,12 @@ export function Browse() {
   const only = scans?.length === 1 ? scans[0]!.scan : undefined;
   const chosen = { scan: useParam('scan') ?? only, kind: useParam('kind'), folder: useParam('folder') };
   const query = useShelf(chosen, useOffset());
+  // A folder that holds nothing but one other folder is passed through.
+  const { groups = [], total } = query.data?.browse ?? {};
+  const onward = total === 0 && groups.length === 1 ? groups[0]!.folder : null;
+  useEffect(() => {
+    if (onward) change({ folder: onward }, { replace: true });
+  }, [onward]);
   return (
     <Page
       title={chosen.kind ? kindsTitle(chosen.kind) : (chosen.scan ?? 'Browse')}

@@ -17,7 +17,8 @@ const FIRST_QUERY = 'MATCH (table:Table {project: $project})\nRETURN table.path 
 /** Each parameter `$x` of the query is in the address as `$x=…`. */
 const parametersOf = (query: string) => [...new Set(query.match(/\$\w+/g))].filter((name) => name !== '$project');
 
-const shown = (value: unknown) => (value === null || typeof value === 'string' || typeof value === 'number' ? value : JSON.stringify(value));
+const shown = (value: unknown) =>
+  value === null || typeof value === 'string' || typeof value === 'number' ? value : JSON.stringify(value);
 
 function Editor({ initial, params }: { initial: string; params: URLSearchParams }) {
   const [text, setText] = useState(initial);
@@ -25,7 +26,9 @@ function Editor({ initial, params }: { initial: string; params: URLSearchParams 
   const mount = useCallback(
     (parent: HTMLDivElement) => {
       const onRun = () => form.current?.requestSubmit();
-      return mountEditor(({ edit }) => edit(parent, { label: 'Cypher query', file: '.cypher', text: initial, onChange: setText, onRun }))(parent);
+      return mountEditor(({ edit }) =>
+        edit(parent, { label: 'Cypher query', file: '.cypher', text: initial, onChange: setText, onRun }),
+      )(parent);
     },
     [initial],
   );
@@ -66,13 +69,28 @@ export function Cypher() {
   return (
     <Page
       title="Cypher"
-      about={recipe?.description ?? <>Read-only queries on the graph of every project. <code>$project</code> is this one.</>}
-      actions={<a className="button" href="/graphiql" target="_blank">GraphiQL</a>}
+      about={
+        recipe?.description ?? (
+          <>
+            Read-only queries on the graph of every project. <code>$project</code> is this one.
+          </>
+        )
+      }
+      actions={
+        <a className="button" href="/graphiql" target="_blank">
+          GraphiQL
+        </a>
+      }
       side={
         <nav aria-label="Cookbook">
           <h3>Cookbook</h3>
           {recipes.map(({ name }) => (
-            <SideLink key={name} to={href('/cypher', { recipe: name })} text={capital(name.replaceAll('-', ' '))} current={name === chosen} />
+            <SideLink
+              key={name}
+              to={href('/cypher', { recipe: name })}
+              text={capital(name.replaceAll('-', ' '))}
+              current={name === chosen}
+            />
           ))}
         </nav>
       }
@@ -81,8 +99,21 @@ export function Cypher() {
       {query ? (
         <Loaded query={result}>
           {({ cypher: { columns, rows, truncated } }) => (
-            <Box title={count((rows as unknown[]).length, 'row')} action={truncated && <span className="badge warn">There are more: narrow the query, or use lineal cypher</span>}>
-              <Table label="Rows" rows={rows as unknown[][]} columns={columns.map((title, index) => ({ title, value: (row: unknown[]) => shown(row[index]), className: 'value' }))} />
+            <Box
+              title={count((rows as unknown[]).length, 'row')}
+              action={
+                truncated && <span className="badge warn">There are more: narrow the query, or use lineal cypher</span>
+              }
+            >
+              <Table
+                label="Rows"
+                rows={rows as unknown[][]}
+                columns={columns.map((title, index) => ({
+                  title,
+                  value: (row: unknown[]) => shown(row[index]),
+                  className: 'value',
+                }))}
+              />
             </Box>
           )}
         </Loaded>

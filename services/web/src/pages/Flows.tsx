@@ -18,10 +18,13 @@ import { Empty, Failure, Loaded, Loading, Notice } from '../ui/states';
 import { Table } from '../ui/Table';
 import { holderPath, label } from '../ui/words';
 
-const DETAIL = [['SYSTEM', 'Low: systems'], ['OBJECT', 'Medium: tables'], ['MEMBER', 'High: columns']] as const;
+const DETAIL = [
+  ['SYSTEM', 'Low: systems'],
+  ['OBJECT', 'Medium: tables'],
+  ['MEMBER', 'High: columns'],
+] as const;
 
 const useInfluences = () => useParam('influences') === 'yes';
-
 
 function End({ end }: { end: 'source' | 'target' }) {
   const root = useNamed(useParam(end));
@@ -31,9 +34,22 @@ function End({ end }: { end: 'source' | 'target' }) {
     <div className="stack tight grow end">
       <h3>{label(end)}</h3>
       <div className="row">
-        <Picker label={`${label(end)} root`} value={root} placeholder="Anywhere" suggestions={systems} onPick={({ id }) => set(end, id)} />
-        {root && <IconButton icon={X} label={`Clear the ${end} root`} className="compact" onClick={() => set(end, null)} />}
-        <KindMenu name={`${label(end)} kinds`} none="Objects" chosen={useList(`${end}Kind`)} onChange={(kinds) => set(`${end}Kind`, kinds)} />
+        <Picker
+          label={`${label(end)} root`}
+          value={root}
+          placeholder="Anywhere"
+          suggestions={systems}
+          onPick={({ id }) => set(end, id)}
+        />
+        {root && (
+          <IconButton icon={X} label={`Clear the ${end} root`} className="compact" onClick={() => set(end, null)} />
+        )}
+        <KindMenu
+          name={`${label(end)} kinds`}
+          none="Objects"
+          chosen={useList(`${end}Kind`)}
+          onChange={(kinds) => set(`${end}Kind`, kinds)}
+        />
       </div>
     </div>
   );
@@ -47,20 +63,35 @@ const endCell = (element: Named) => (
 );
 
 function PairMap() {
-  const [source, target, after, influences] = [useParam('source'), useParam('target'), useParam('after'), useInfluences()];
-  const [sourceKinds, targetKinds] = [useList('sourceKind'), useList('targetKind')].map((kinds) => (kinds.length > 0 ? kinds : undefined));
+  const [source, target, after, influences] = [
+    useParam('source'),
+    useParam('target'),
+    useParam('after'),
+    useInfluences(),
+  ];
+  const [sourceKinds, targetKinds] = [useList('sourceKind'), useList('targetKind')].map((kinds) =>
+    kinds.length > 0 ? kinds : undefined,
+  );
   const chosen = Boolean(source ?? target);
   const query = useData(LineageMap, chosen ? { source, target, sourceKinds, targetKinds, influences, after } : null);
   const parameters = { source, target, sourceKinds: sourceKinds?.join(), targetKinds: targetKinds?.join(), influences };
   return (
-    <Page title="Source to target" about="Choose where to start and where to end, and see every pair that data connects." actions={chosen && <ExportMenu list name="lineage map" source={['map', parameters]} />}>
+    <Page
+      title="Source to target"
+      about="Choose where to start and where to end, and see every pair that data connects."
+      actions={chosen && <ExportMenu list name="lineage map" source={['map', parameters]} />}
+    >
       <div className="box padded stack">
         <div className="row wrap ends">
           <End end="source" />
           <ArrowRight className="muted" />
           <End end="target" />
         </div>
-        <Checkbox label="Also count what only decides rows: filters, joins, groups and sorts" checked={influences} onChange={({ target }) => change({ influences: target.checked && 'yes', after: null })} />
+        <Checkbox
+          label="Also count what only decides rows: filters, joins, groups and sorts"
+          checked={influences}
+          onChange={({ target }) => change({ influences: target.checked && 'yes', after: null })}
+        />
       </div>
       <div className="box">
         {chosen ? (
@@ -83,7 +114,10 @@ function PairMap() {
                       {
                         title: 'Actions',
                         cell: ({ source, target }) => (
-                          <a className="button compact" href={here({ ...selecting(null), from: source.id, to: target.id })}>
+                          <a
+                            className="button compact"
+                            href={here({ ...selecting(null), from: source.id, to: target.id })}
+                          >
                             <Route />
                             Flow detail
                           </a>
@@ -134,14 +168,22 @@ function FlowDetail({ source, target }: { source: string; target: string }) {
       notices={flow?.truncation && <Notice tone="warn">{flow.truncation}</Notice>}
       tools={
         <>
-          <a className="button" href={here({ ...FRESH_PICTURE, select: null, from: null, to: null, detail: null, as: null })}>
+          <a
+            className="button"
+            href={here({ ...FRESH_PICTURE, select: null, from: null, to: null, detail: null, as: null })}
+          >
             <ArrowLeft />
             Lineage map
           </a>
           <h1 className="subject">
             <span className="clip">{title}</span>
           </h1>
-          <Segmented<Level> label="Detail" options={DETAIL} value={level ?? flow?.level} onChange={(level) => change({ ...FRESH_PICTURE, detail: level.toLowerCase() })} />
+          <Segmented<Level>
+            label="Detail"
+            options={DETAIL}
+            value={level ?? flow?.level}
+            onChange={(level) => change({ ...FRESH_PICTURE, detail: level.toLowerCase() })}
+          />
         </>
       }
     />

@@ -22,7 +22,19 @@ type Project = NonNullable<ProjectFactsQuery['project']>;
 const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
 const edgeCount = (wire: Wire) => number(sum(wire.links.map((link) => link.count)));
 
-function Figure({ name, value, to, share, children }: { name: string; value: string; to: string; share?: number; children: ReactNode }) {
+function Figure({
+  name,
+  value,
+  to,
+  share,
+  children,
+}: {
+  name: string;
+  value: string;
+  to: string;
+  share?: number;
+  children: ReactNode;
+}) {
   return (
     <a className="box figure-box" href={to}>
       <span className="muted">{name}</span>
@@ -36,8 +48,13 @@ function Figure({ name, value, to, share, children }: { name: string; value: str
 /** How much was understood. A share is rounded down, so that 100% means all. */
 function Understood({ project }: { project: Project }) {
   const problems = useData(ProblemCounts, {}).data?.diagnostics.counts ?? [];
-  const [objects, external] = [sum(project.counts.map((kind) => kind.count)), sum(project.counts.map((kind) => kind.external))];
-  const summaries = project.scans.map(({ lastRun }) => lastRun?.summary as { unrecognised?: Record<string, number> } | null | undefined);
+  const [objects, external] = [
+    sum(project.counts.map((kind) => kind.count)),
+    sum(project.counts.map((kind) => kind.external)),
+  ];
+  const summaries = project.scans.map(
+    ({ lastRun }) => lastRun?.summary as { unrecognised?: Record<string, number> } | null | undefined,
+  );
   const unrecognised = sum(summaries.flatMap((summary) => Object.values(summary?.unrecognised ?? {})));
   const documents = sum(project.scans.map((scan) => scan.documents));
   const warnings = problems.filter(({ severity }) => severity !== 'INFO');
@@ -47,14 +64,21 @@ function Understood({ project }: { project: Project }) {
       <Figure name="Objects" value={number(objects)} to={href('/browse')}>
         {count(project.elementCount, 'element')} joined by {count(project.edgeCount, 'edge')}
       </Figure>
-      <Figure name="Files read" value={number(documents)} to={href('/browse')} share={documents / Math.max(1, documents + unrecognised)}>
+      <Figure
+        name="Files read"
+        value={number(documents)}
+        to={href('/browse')}
+        share={documents / Math.max(1, documents + unrecognised)}
+      >
         {unrecognised === 0 ? 'Every file was recognised' : `${number(unrecognised)} more not recognised`}
       </Figure>
       <Figure name="Defined in the scans" value={`${Math.floor(defined * 100)}%`} to={href('/sources')} share={defined}>
         {count(external, 'external source')}
       </Figure>
       <Figure name="Warnings" value={number(sum(warnings.map((code) => code.count)))} to={href('/problems')}>
-        {warnings.length === 0 ? 'Nothing was left unread' : `Of ${count(warnings.length, 'kind')}; lineage may be missing there`}
+        {warnings.length === 0
+          ? 'Nothing was left unread'
+          : `Of ${count(warnings.length, 'kind')}; lineage may be missing there`}
       </Figure>
     </div>
   );
@@ -66,11 +90,18 @@ function Holdings({ project: { counts, scans } }: { project: Project }) {
     <div className="columns">
       <Box title="Objects">
         <ul className="list kind-counts">
-          {[...counts].sort((a, b) => b.count - a.count).map(({ kind, count }) => (
-            <li key={kind}>
-              <SideLink to={href('/browse', scan ? { scan, kind } : {})} icon={<KindIcon kind={kind} />} text={capital(plural(spaced(kind)))} count={count} />
-            </li>
-          ))}
+          {[...counts]
+            .sort((a, b) => b.count - a.count)
+            .map(({ kind, count }) => (
+              <li key={kind}>
+                <SideLink
+                  to={href('/browse', scan ? { scan, kind } : {})}
+                  icon={<KindIcon kind={kind} />}
+                  text={capital(plural(spaced(kind)))}
+                  count={count}
+                />
+              </li>
+            ))}
         </ul>
       </Box>
       <Box title="Scans">
@@ -79,7 +110,9 @@ function Holdings({ project: { counts, scans } }: { project: Project }) {
             <li key={name}>
               <a className="item" href={href('/browse', { scan: name })} title={lastRun?.error ?? undefined}>
                 <span className="grow clip strong">{name}</span>
-                <span className="muted small">{[count(documents, 'file'), when(succeededAt)].filter(Boolean).join(' · ')}</span>
+                <span className="muted small">
+                  {[count(documents, 'file'), when(succeededAt)].filter(Boolean).join(' · ')}
+                </span>
                 {lastRun && <RunBadge status={lastRun.status} />}
               </a>
             </li>
@@ -93,11 +126,14 @@ function Holdings({ project: { counts, scans } }: { project: Project }) {
 /** An answer from a scan that has stopped updating looks as good as any other, so it has to be said. */
 function Staleness() {
   const scans = useData(Freshness, {}).data?.freshness.scans ?? [];
-  return scans.filter(({ state }) => state !== 'FRESH').map(({ name, state, succeededAt, message }) => (
-    <Notice key={name} tone="warn">
-      The scan {name} {state === 'OVERDUE' ? 'is overdue' : 'did not succeed last time'}{succeededAt && `, so it is shown as of ${when(succeededAt)}`}. {message}
-    </Notice>
-  ));
+  return scans
+    .filter(({ state }) => state !== 'FRESH')
+    .map(({ name, state, succeededAt, message }) => (
+      <Notice key={name} tone="warn">
+        The scan {name} {state === 'OVERDUE' ? 'is overdue' : 'did not succeed last time'}
+        {succeededAt && `, so it is shown as of ${when(succeededAt)}`}. {message}
+      </Notice>
+    ));
 }
 
 function Estate({ project }: { project: Project }) {
@@ -105,8 +141,18 @@ function Estate({ project }: { project: Project }) {
   const query = useData(Overview, { schemas });
   const overview = query.data?.overview;
   const answer = useMemo(() => merge(overview ? [{ ...overview, containers: [] }] : []), [overview]);
-  const scene = useScene(answer, false);
-  const grain = <Segmented label="Grain" value={schemas} options={[[false, 'Systems'], [true, 'Schemas']]} onChange={(on) => change({ ...FRESH_PICTURE, by: on && 'schema' })} />;
+  const scene = useScene(answer);
+  const grain = (
+    <Segmented
+      label="Grain"
+      value={schemas}
+      options={[
+        [false, 'Systems'],
+        [true, 'Schemas'],
+      ]}
+      onChange={(on) => change({ ...FRESH_PICTURE, by: on && 'schema' })}
+    />
+  );
   return (
     <Page
       title="Overview"
@@ -154,7 +200,8 @@ export function Home() {
           <Empty icon={FolderSearch} title={project ? 'Nothing is scanned yet' : 'No such project'}>
             {project ? (
               <>
-                Run <code>lineal scan PATH</code> on a folder of SQL, packages, models and reports, or add a scan under <a href={href('/admin')}>Admin</a>.
+                Run <code>lineal scan PATH</code> on a folder of SQL, packages, models and reports, or add a scan under{' '}
+                <a href={href('/admin')}>Admin</a>.
               </>
             ) : (
               'Choose another in the menu at the top, or ask an administrator for access.'

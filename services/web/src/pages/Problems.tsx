@@ -11,6 +11,7 @@ import { SideLink } from '../ui/SideLink';
 import { Empty, Loaded, Notice } from '../ui/states';
 import { PAGE, Pager, Table, useOffset } from '../ui/Table';
 import { label } from '../ui/words';
+import { REASONS, Unused } from './Unused';
 
 const SEVERITIES = {
   ERROR: { Icon: CircleX, colour: 'var(--bad)', heading: 'Errors' },
@@ -49,6 +50,15 @@ function Codes({ chosen }: { chosen: string | undefined }) {
             </div>
           ),
       )}
+      <h3>Housekeeping</h3>
+      {REASONS.map(({ reason, title }) => (
+        <SideLink
+          key={reason}
+          to={href('/problems', { list: reason.toLowerCase() })}
+          text={title}
+          current={reason === chosen}
+        />
+      ))}
     </nav>
   );
 }
@@ -66,7 +76,7 @@ function ProblemPanel({ problem }: { problem: ProblemFragment }) {
   );
 }
 
-export function Problems() {
+function Diagnostics() {
   const [code, scan, opened] = [useParam('code'), useParam('scan'), useParam('problem')];
   const query = useData(ProblemList, { code, scan, first: PAGE, offset: useOffset() }, { keep: true });
   const open = query.data?.diagnostics.diagnostics.find((problem) => keyOf(problem) === opened);
@@ -112,6 +122,17 @@ export function Problems() {
           }
         </Loaded>
       </div>
+    </Page>
+  );
+}
+
+export function Problems() {
+  const asked = useParam('list');
+  const list = REASONS.find(({ reason }) => reason.toLowerCase() === asked);
+  if (!list) return <Diagnostics />;
+  return (
+    <Page title={list.title} about={list.about} side={<Codes chosen={list.reason} />}>
+      <Unused reason={list.reason} />
     </Page>
   );
 }

@@ -1,5 +1,12 @@
 import { ChartColumn, Search as SearchIcon, SearchX, X } from 'lucide-react';
-import { Collections, DeleteCollection, SaveCollection, Search as SearchQuery, Systems, type CollectionsQuery } from '../api/generated';
+import {
+  Collections,
+  DeleteCollection,
+  SaveCollection,
+  Search as SearchQuery,
+  Systems,
+  type CollectionsQuery,
+} from '../api/generated';
 import { useAction, useData } from '../api/hooks';
 import { useRights } from '../api/rights';
 import { change, href, useList, useParam } from '../app/address';
@@ -43,8 +50,19 @@ function CollectionList({ collections }: { collections: Collection[] }) {
           </h3>
           {collection.searches.map((search, index) => (
             <div key={index} className="row tight">
-              <SideLink to={href('/search', { q: search.text, kind: search.kinds, root: search.root })} icon={<SearchIcon />} text={search.name ?? search.text} />
-              {collection.owner === me && <IconButton icon={X} label={`Remove ${search.name ?? search.text}`} className="compact" onClick={() => forget(collection, search)} />}
+              <SideLink
+                to={href('/search', { q: search.text, kind: search.kinds, root: search.root })}
+                icon={<SearchIcon />}
+                text={search.name ?? search.text}
+              />
+              {collection.owner === me && (
+                <IconButton
+                  icon={X}
+                  label={`Remove ${search.name ?? search.text}`}
+                  className="compact"
+                  onClick={() => forget(collection, search)}
+                />
+              )}
             </div>
           ))}
         </div>
@@ -63,10 +81,21 @@ function SaveSearch({ search, collections }: { search: Omit<Saved, 'name'>; coll
       onSubmit={({ text, optional, has }) => {
         const old = own.find(({ name }) => name.toLowerCase() === text('collection').toLowerCase());
         const searches = [...(old?.searches ?? []), { ...search, name: optional('name') }];
-        return save.mutateAsync({ name: text('collection'), searches, shared: has('shared') || (old?.shared ?? false) });
+        return save.mutateAsync({
+          name: text('collection'),
+          searches,
+          shared: has('shared') || (old?.shared ?? false),
+        });
       }}
     >
-      <Input label="Collection" name="collection" list="collections" defaultValue={own[0]?.name} hint="One of yours, or a new one." required />
+      <Input
+        label="Collection"
+        name="collection"
+        list="collections"
+        defaultValue={own[0]?.name}
+        hint="One of yours, or a new one."
+        required
+      />
       <datalist id="collections">
         {own.map(({ name }) => (
           <option key={name} value={name} />
@@ -81,7 +110,11 @@ function SaveSearch({ search, collections }: { search: Omit<Saved, 'name'>; coll
 export function Search() {
   const [typed = '', kinds, root, usage] = [useParam('q'), useList('kind'), useParam('root'), useParam('usage')];
   const text = useSettled(typed.trim());
-  const query = useData(SearchQuery, text ? { text, kinds: kinds.length > 0 ? kinds : null, root, first: MOST } : null, { keep: true });
+  const query = useData(
+    SearchQuery,
+    text ? { text, kinds: kinds.length > 0 ? kinds : null, root, first: MOST } : null,
+    { keep: true },
+  );
   const [loaded, systems, inside] = [useData(Collections, {}).data, useData(Systems, {}).data?.systems, useNamed(root)];
   const ids = query.data?.search.elements.map(({ id }) => id) ?? [];
   return (
@@ -101,7 +134,8 @@ export function Search() {
         )
       }
       panel={
-        usage && ids.length > 0 && (
+        usage &&
+        ids.length > 0 && (
           <Panel title={`Usage of ${count(ids.length, 'result')}`} onClose={() => change({ usage: null })}>
             <UsedBy ids={ids} name={text} />
           </Panel>
@@ -109,9 +143,23 @@ export function Search() {
       }
     >
       <div className="row wrap">
-        <input type="search" className="search-box" aria-label="Search for" placeholder="order total" value={typed} autoFocus onChange={({ target }) => change({ q: target.value }, { replace: true })} />
+        <input
+          type="search"
+          className="search-box"
+          aria-label="Search for"
+          placeholder="order total"
+          value={typed}
+          autoFocus
+          onChange={({ target }) => change({ q: target.value }, { replace: true })}
+        />
         <KindMenu name="Kinds" none="Any kind" chosen={kinds} onChange={(kind) => change({ kind })} />
-        <Picker label="Inside" value={inside} placeholder="Anywhere" suggestions={systems} onPick={({ id }) => change({ root: id })} />
+        <Picker
+          label="Inside"
+          value={inside}
+          placeholder="Anywhere"
+          suggestions={systems}
+          onPick={({ id }) => change({ root: id })}
+        />
         {root && <IconButton icon={X} label="Search anywhere" onClick={() => change({ root: null })} />}
       </div>
       <div className="box">
@@ -125,7 +173,9 @@ export function Search() {
               ) : (
                 <>
                   <ElementTable label="Results" rows={elements} />
-                  {truncated && <p className="table-foot">These are the best {MOST}. Add a word or a filter to find others.</p>}
+                  {truncated && (
+                    <p className="table-foot">These are the best {MOST}. Add a word or a filter to find others.</p>
+                  )}
                 </>
               )
             }

@@ -68,58 +68,65 @@ export function Design({ json, packageId, kind, current }: DesignProps) {
   const width = all.width + 32;
   const frame = useRef<HTMLDivElement>(null);
   useEffect(() => {
-    const [outer, box] = [frame.current!, frame.current!.querySelector('.current') ?? frame.current!.querySelector('a')];
+    const [outer, box] = [
+      frame.current!,
+      frame.current!.querySelector('.current') ?? frame.current!.querySelector('a'),
+    ];
     if (!box) return;
     const [room, at] = [outer.getBoundingClientRect(), box.getBoundingClientRect()];
-    const centred = (start: 'x' | 'y', size: 'width' | 'height') => at[start] - room[start] - Math.max(16, (room[size] - at[size]) / 2);
+    const centred = (start: 'x' | 'y', size: 'width' | 'height') =>
+      at[start] - room[start] - Math.max(16, (room[size] - at[size]) / 2);
     outer.scrollBy(centred('x', 'width'), centred('y', 'height'));
   }, [current]);
   return (
-    <div className="design" ref={frame}><svg style={{ minWidth: width * SMALLEST, maxWidth: width }}
-      role="group"
-      aria-label="Design"
-      viewBox={`${all.x - 16} ${all.y - 16} ${width} ${all.height + 32}`}
-    >
-      <marker id="design-arrow" viewBox="0 0 8 8" refX="8" refY="4" markerWidth="5" markerHeight="5" orient="auto">
-        <path d="M0,0L8,4L0,8Z" />
-      </marker>
-      {[...placed.values()].map((node) => {
-        const box = { x: node.x, y: node.y, width: node.width, height: node.height };
-        const className = `${holders.has(node.id) ? 'holder' : ''} ${node === marked ? 'current' : ''}`;
-        return (
-          <a
-            key={node.id}
-            href={here(selecting(idOf(node)))}
-            className={className}
-            aria-label={node.name}
-            aria-current={node === marked}
-          >
-            <title>{`${node.name} (${node.type})`}</title>
-            <rect {...box} rx={6} />
-            <foreignObject {...box}>
-              <div>
-                <KindIcon kind={kind} />
-                {node.name}
-              </div>
-            </foreignObject>
-          </a>
-        );
-      })}
-      {paths.map(({ from, to, label }, index) => {
-        const [start, end] = [placed.get(from), placed.get(to)];
-        if (!start || !end) return null;
-        const { d, x, y } = route(start, end);
-        return (
-          <g key={index}>
-            <path className="route" d={d} />
-            {label && (
-              <text x={x} y={y + 3}>
-                {label}
-              </text>
-            )}
-          </g>
-        );
-      })}
-    </svg></div>
+    <div className="design" ref={frame}>
+      <svg
+        style={{ minWidth: width * SMALLEST, maxWidth: width }}
+        role="group"
+        aria-label="Design"
+        viewBox={`${all.x - 16} ${all.y - 16} ${width} ${all.height + 32}`}
+      >
+        <marker id="design-arrow" viewBox="0 0 8 8" refX="8" refY="4" markerWidth="5" markerHeight="5" orient="auto">
+          <path d="M0,0L8,4L0,8Z" />
+        </marker>
+        {[...placed.values()].map((node) => {
+          const box = { x: node.x, y: node.y, width: node.width, height: node.height };
+          const className = `${holders.has(node.id) ? 'holder' : ''} ${node === marked ? 'current' : ''}`;
+          return (
+            <a
+              key={node.id}
+              href={here(selecting(idOf(node)))}
+              className={className}
+              aria-label={node.name}
+              aria-current={node === marked}
+            >
+              <title>{`${node.name} (${node.type})`}</title>
+              <rect {...box} rx={6} />
+              <foreignObject {...box}>
+                <div>
+                  <KindIcon kind={kind} />
+                  {node.name}
+                </div>
+              </foreignObject>
+            </a>
+          );
+        })}
+        {paths.map(({ from, to, label }, index) => {
+          const [start, end] = [placed.get(from), placed.get(to)];
+          if (!start || !end) return null;
+          const { d, x, y } = route(start, end);
+          return (
+            <g key={index}>
+              <path className="route" d={d} />
+              {label && (
+                <text x={x} y={y + 3}>
+                  {label}
+                </text>
+              )}
+            </g>
+          );
+        })}
+      </svg>
+    </div>
   );
 }

@@ -9,11 +9,12 @@ import { exploreHref, KindTile, selecting } from '../ui/elements';
 import { copy } from '../ui/feedback';
 import { Empty, Loaded } from '../ui/states';
 import { label } from '../ui/words';
+import { HistoryTab } from './Changes';
 import { Panel } from './Panel';
 import { TechTab, type Element } from './TechTab';
 import { UsageTab } from './UsageTab';
 
-const TABS = { tech: TechTab, business: BusinessTab, usage: UsageTab };
+const TABS = { tech: TechTab, business: BusinessTab, usage: UsageTab, history: HistoryTab };
 
 function Intro({ element: { id, path, ancestors } }: { element: Element }) {
   return (
@@ -78,7 +79,7 @@ export function ElementPanel({ id }: { id: string }) {
         <>
           {[label(element.kind), element.dataType].filter(Boolean).join(' · ')}
           <StatusBadge status={status} />
-{element.external && <span className="badge">external</span>}
+          {element.external && <span className="badge">external</span>}
           {element.inferred && <span className="badge warn">inferred</span>}
         </>
       }

@@ -11,7 +11,15 @@ import { number, spaced } from '../ui/words';
 type Items = ReadonlyMap<string, Named>;
 type Step = EvidenceFragment['edges'][number];
 
-export function Disclosure({ summary, startsOpen, children }: { summary: ReactNode; startsOpen?: boolean; children: ReactNode }) {
+export function Disclosure({
+  summary,
+  startsOpen,
+  children,
+}: {
+  summary: ReactNode;
+  startsOpen?: boolean;
+  children: ReactNode;
+}) {
   const [open, setOpen] = useState(startsOpen);
   return (
     <details className="step" open={open} onToggle={(event) => setOpen(event.currentTarget.open)}>
@@ -70,16 +78,25 @@ function Proof({ step, items }: { step: Step; items: Items }) {
   const [from, maker] = [items.get(step.from), items.get(step.process ?? step.via ?? '')];
   return (
     <>
-      {step.location ? <CodeAt location={step.location} whole /> : <p className="muted">No code is recorded for this edge.</p>}
+      {step.location ? (
+        <CodeAt location={step.location} whole />
+      ) : (
+        <p className="muted">No code is recorded for this edge.</p>
+      )}
       <div className="row wrap tight small muted">
         From {from && <ElementLink element={from} />}
-        {maker && maker.id !== step.to && <>in <ElementLink element={maker} /></>}
+        {maker && maker.id !== step.to && (
+          <>
+            in <ElementLink element={maker} />
+          </>
+        )}
       </div>
     </>
   );
 }
 
-const byId = (elements: (Named | null)[]): Items => new Map(elements.flatMap((element) => (element ? [[element.id, element]] : [])));
+const byId = (elements: (Named | null)[]): Items =>
+  new Map(elements.flatMap((element) => (element ? [[element.id, element]] : [])));
 
 /** Edges that came with their evidence. */
 export function Steps({ evidence, target }: { evidence: EvidenceFragment; target?: string }) {
@@ -100,7 +117,12 @@ function Behind({ link, items }: { link: EdgeFragment; items: Items }) {
   const path = useData(StepsBetween, bridged ? { from, to, influences: type === 'INFLUENCES' } : null);
   if (bridged) return <Loaded query={path}>{({ flow }) => <Steps evidence={flow} />}</Loaded>;
 
-  const elements = edges.flatMap((edge) => [edge.fromElement, edge.toElement, edge.viaElement, items.get(edge.process ?? '') ?? null]);
+  const elements = edges.flatMap((edge) => [
+    edge.fromElement,
+    edge.toElement,
+    edge.viaElement,
+    items.get(edge.process ?? '') ?? null,
+  ]);
   const known = byId(elements);
   // A value says more than the bare fact that data moves, so it comes first.
   const sorted = [...edges].sort((a, b) => Number(b.type === 'DERIVES') - Number(a.type === 'DERIVES'));

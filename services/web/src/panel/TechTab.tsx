@@ -49,7 +49,7 @@ function MadeFrom({ element }: { element: Element }) {
   ).data?.lineage;
   const links = answer?.edges.filter(({ type }) => FLOWS.has(type)) ?? [];
   if (!answer || links.length === 0) return null;
-  
+
   return (
     <Section title="Made from">
       <Steps evidence={{ ...answer, edges: links }} target={element.id} />

@@ -28,8 +28,13 @@ function Groups({ groups, none }: { groups: KindGroupFragment[]; none: string })
 /** How many objects of each kind use any of these elements, directly or not. */
 export function UsedBy({ ids, name }: { ids: string[]; name: string }) {
   return (
-    <Section title="Used by" action={<ExportMenu compact list name={`${name} usage`} source={['usage', { id: ids }]} />}>
-      <Loaded query={useData(Usage, { ids })}>{({ usage }) => <Groups groups={usage} none="Nothing in this project is known to use it." />}</Loaded>
+    <Section
+      title="Used by"
+      action={<ExportMenu compact list name={`${name} usage`} source={['usage', { id: ids }]} />}
+    >
+      <Loaded query={useData(Usage, { ids })}>
+        {({ usage }) => <Groups groups={usage} none="Nothing in this project is known to use it." />}
+      </Loaded>
     </Section>
   );
 }
@@ -38,7 +43,10 @@ export function UsageTab({ element: { id, name } }: { element: Named }) {
   return (
     <>
       <UsedBy ids={[id]} name={name} />
-      <Section title="Depends on" action={<ExportMenu compact list name={`${name} dependencies`} source={['dependencies', { id }]} />}>
+      <Section
+        title="Depends on"
+        action={<ExportMenu compact list name={`${name} dependencies`} source={['dependencies', { id }]} />}
+      >
         <Loaded query={useData(Dependencies, { id })}>
           {({ dependencies }) => <Groups groups={dependencies} none="It depends on nothing else in this project." />}
         </Loaded>

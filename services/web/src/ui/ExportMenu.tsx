@@ -51,7 +51,11 @@ export function ExportMenu({ name, source: [source, parameters], list, picture, 
       )}
       <h3>The whole answer</h3>
       {FORMATS.filter(([, , icon]) => !list || icon !== Workflow).map(([ending, text, icon]) => (
-        <MenuItem key={ending} icon={icon} onClick={() => attempt(download(`${name}.${ending}`, href(`/export/${source}.${ending}`, parameters)))}>
+        <MenuItem
+          key={ending}
+          icon={icon}
+          onClick={() => attempt(download(`${name}.${ending}`, href(`/export/${source}.${ending}`, parameters)))}
+        >
           {text}
         </MenuItem>
       ))}

@@ -1,5 +1,5 @@
 import { ChevronDown, Search as SearchIcon } from 'lucide-react';
-import { useEffect, useId, useState, type KeyboardEvent } from 'react';
+import { useEffect, useEffectEvent, useId, useState, type KeyboardEvent } from 'react';
 import { Names, Search } from '../api/generated';
 import { useData } from '../api/hooks';
 import { KindIcon, KindTile, type Named } from './elements';
@@ -52,11 +52,12 @@ export function Finder({ label: name, kinds, suggestions = [], onPick, onAll, on
   }
 
   // Enter may come before the results of what was typed, and must not pick from the ones before.
+  const chooseActive = useEffectEvent(() => choose(active));
   useEffect(() => {
     if (!entered || !current) return;
     setEntered(false);
-    choose(active);
-  });
+    chooseActive();
+  }, [entered, current]);
 
   function onKeyDown(event: KeyboardEvent) {
     const step = { ArrowDown: 1, ArrowUp: choices - 1, Enter: 0 }[event.key];

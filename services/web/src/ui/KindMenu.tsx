@@ -15,21 +15,34 @@ interface KindMenuProps {
 }
 
 /** Chooses any number of kinds. */
-export function KindMenu({ name, chosen, none, levels = ['OBJECT', 'MEMBER', 'PART', 'SYSTEM'], onChange }: KindMenuProps) {
+export function KindMenu({
+  name,
+  chosen,
+  none,
+  levels = ['OBJECT', 'MEMBER', 'PART', 'SYSTEM'],
+  onChange,
+}: KindMenuProps) {
   const kinds = useData(Kinds, {}).data?.kinds ?? [];
-  const face = chosen.length === 0 ? none : chosen.length <= 2 ? chosen.map(label).join(', ') : count(chosen.length, 'kind');
+  const face =
+    chosen.length === 0 ? none : chosen.length <= 2 ? chosen.map(label).join(', ') : count(chosen.length, 'kind');
   return (
     <Menu label={`${name}: ${face}`} face={face}>
       {levels.map((level) => (
         <div key={level} role="group" aria-label={`${label(level)}s`}>
           <h3>{label(level)}s</h3>
           <div className="kinds">
-            {kinds.filter((kind) => kind.level === level).map(({ name }) => (
-              <CheckItem key={name} checked={chosen.includes(name)} onChange={(on) => onChange(including(chosen, name, on))}>
-                <KindIcon kind={name} />
-                {label(name)}
-              </CheckItem>
-            ))}
+            {kinds
+              .filter((kind) => kind.level === level)
+              .map(({ name }) => (
+                <CheckItem
+                  key={name}
+                  checked={chosen.includes(name)}
+                  onChange={(on) => onChange(including(chosen, name, on))}
+                >
+                  <KindIcon kind={name} />
+                  {label(name)}
+                </CheckItem>
+              ))}
           </div>
         </div>
       ))}

@@ -132,7 +132,7 @@ export function Meter({ share, tone = '' }: { share: number; tone?: string }) {
 
 /** Names and values. An empty value is left out. */
 export function Facts({ facts }: { facts: readonly (readonly [name: string, value: ReactNode])[] }) {
-  const known = facts.filter(([, value]) => value || value === 0);
+  const known = facts.filter(([, value]) => Boolean(value));
   if (known.length === 0) return null;
   return (
     <dl className="facts">

@@ -1,6 +1,7 @@
 /** An element as it appears in lists and tables. */
 import { Waypoints } from 'lucide-react';
 import { here, href, useParam } from '../app/address';
+import { termOf } from '../graph/answer';
 import { colourOf, lookOf } from './kinds';
 import { Table, type Column } from './Table';
 import { holderPath, label } from './words';
@@ -28,7 +29,8 @@ export function KindTile({ kind }: { kind: string }) {
 /** The changes to the address that open an element's panel, or with null close whichever is open. */
 export const selecting = (id: string | null) => ({ select: id, wire: null, cluster: null });
 
-export const exploreHref = (id: string, changes = {}) => href('/explore', { id, ...changes });
+export const exploreHref = (id: string, changes = {}) =>
+  termOf(id) ? href('/glossary', { term: termOf(id) }) : href('/explore', { id, ...changes });
 
 /** Opens the element's panel beside the present screen. */
 export function ElementLink({ element, text = element.name }: { element: Named; text?: string }) {
