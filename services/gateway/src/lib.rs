@@ -10,6 +10,7 @@ mod auth;
 mod error;
 mod export;
 mod graphql;
+mod intake;
 mod sheets;
 
 use std::path::PathBuf;
@@ -114,10 +115,13 @@ impl Gateway {
             .route("/export/{file}", get(export::handle))
             .route(auth::ACCEPT, post(auth::accept))
             .route("/export/dictionary/{sheet}", get(sheets::download))
+            .merge(intake::routes())
             .fallback(async || ApiError::new(Code::NotFound, "There is nothing at this address."))
             .layer(middleware::from_fn_with_state(self.clone(), auth::require_token));
         guarded
             .route("/health", get(health))
+            // It checks the token itself, in the socket's first message.
+            .route("/graphql/ws", get(graphql::subscriptions::handle))
             .layer(always(header::CACHE_CONTROL, "no-store"))
             .layer(always(header::X_CONTENT_TYPE_OPTIONS, "nosniff"))
             .layer(cors)

@@ -1,5 +1,7 @@
 //! Computes a graph together with what is recorded about it: what changed, and what nothing uses.
 
+use std::sync::Arc;
+
 use lineal_model::{Document, Graph};
 use lineal_readers::{Cache, Options, compute};
 use lineal_review::{Change, Usage, Version, compare, usage};
@@ -11,9 +13,15 @@ pub(crate) struct Reviewed {
 }
 
 /// `earlier` are the documents to compare with, if there are any. Both sides are read under today's options and by this
-/// version of lineal, so that only what differs in the sources shows.
-pub(crate) fn review(earlier: &[Document], documents: &[Document], options: &Options, readings: &Cache) -> Reviewed {
-    let before = (!earlier.is_empty()).then(|| compute(earlier, options, readings));
+/// version of lineal, so that only what differs in the sources shows. `known` is their graph, if it is at hand.
+pub(crate) fn review(
+    earlier: &[Document],
+    known: Option<Arc<Graph>>,
+    documents: &[Document],
+    options: &Options,
+    readings: &Cache,
+) -> Reviewed {
+    let before = (!earlier.is_empty()).then(|| known.unwrap_or_else(|| compute(earlier, options, readings).into()));
     let graph = compute(documents, options, readings);
     let changes = before.map(|before| compare(&Version::new(&before, earlier), &Version::new(&graph, documents)));
     Reviewed { usage: usage(&graph), changes: changes.unwrap_or_default(), graph }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use lineal_model::{Document, DocumentId, Mappings, Str};
+use lineal_model::{Document, DocumentId, Graph, Mappings, Str};
 use lineal_readers::{Cache, Options};
 use lineal_store::dictionary::Dictionary;
 use lineal_store::write::{Changes, Commit, Computed, Lease, Listed, Manifest, Plan, ScanUpdate, Shrinkage};
@@ -22,6 +22,8 @@ pub(crate) struct Memory {
     revision: Option<Revision>,
     documents: HashMap<DocumentId, Document>,
     readings: Arc<Cache>,
+    /// The last graph, under the fingerprint of its inputs. The next run's changes are found by comparing with it.
+    graph: Option<(i64, Arc<Graph>)>,
 }
 
 impl Memory {
@@ -132,13 +134,17 @@ impl Worker {
         if change.force || project.is_being_written() || project.inputs != Some(inputs) {
             tracker.report("Analysing", 0, 0);
             memory.remember(&change.unchanged);
+            let known =
+                memory.graph.take().filter(|(of, _)| *of == fingerprint(&earlier, &options)).map(|(_, graph)| graph);
             let earlier = memory.documents(lease, &earlier).await?;
             memory.remember(&change.written);
             let (documents, readings) = (memory.documents(lease, &manifest).await?, memory.readings.clone());
             memory.documents = documents.iter().map(|document| (document.id, document.clone())).collect();
             let Reviewed { graph, changes, usage } =
-                tokio::task::spawn_blocking(move || review(&earlier, &documents, &options, &readings)).await?;
-            let planned = lease.plan(Arc::new(graph)).await?;
+                tokio::task::spawn_blocking(move || review(&earlier, known, &documents, &options, &readings)).await?;
+            let graph = Arc::new(graph);
+            memory.graph = Some((inputs, graph.clone()));
+            let planned = lease.plan(graph).await?;
             guard(&change, held, &planned)?;
             (plan, found) = (Some(planned), Some((changes, usage)));
         }
@@ -186,8 +192,6 @@ impl Worker {
         lease.finish(computed, &changes).await?;
         let revision = self.store().project(lease.project()).await?.revision;
         (memory.manifest, memory.revision) = (manifest, Some(revision));
-        // Freeing a large graph takes a while.
-        tokio::task::spawn_blocking(move || drop(plan));
         Ok(())
     }
 

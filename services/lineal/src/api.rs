@@ -30,6 +30,13 @@ pub struct Target {
     server: Option<String>,
 }
 
+impl Target {
+    /// Whether the server may be on another machine, and so cannot be given a path.
+    pub fn is_remote(&self) -> bool {
+        self.server.as_ref().is_some_and(|server| !server.is_empty())
+    }
+}
+
 /// Runs `work` against `--server`, else the running `serve`, else a gateway that lives until `work` ends.
 pub fn with(
     context: &Context,

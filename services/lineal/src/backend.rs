@@ -2,10 +2,11 @@
 
 use std::net::TcpListener;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use lineal_gateway::Gateway;
-use lineal_ingest::Worker;
+use lineal_ingest::{Export, Exporter, Worker};
 use lineal_neo4j::Server;
 use lineal_store::Store;
 use tokio::sync::oneshot;
@@ -96,6 +97,9 @@ impl Backend {
             },
             rows_per_write: settings.scan.rows_per_write.map_or(defaults.rows_per_write, Into::into),
             keep_columns: settings.scan.keep_columns,
+            keep_runs: settings.worker.keep_runs.unwrap_or(defaults.keep_runs),
+            webhook: settings.worker.webhook.clone(),
+            exporter: exporter(settings),
             ..defaults
         };
         let worker = Worker::start(store.clone(), work).await?;
@@ -141,6 +145,16 @@ impl Backend {
         self.worker.shutdown().await;
         let _ = spawn_blocking(move || drop(self.neo4j)).await;
     }
+}
+
+/// A worker with no folder for exports, not even a data folder, leaves them to others.
+fn exporter(settings: &Settings) -> Option<Exporter> {
+    let folder =
+        settings.worker.export_dir.clone().or_else(|| Some(DataFolder::open(settings).ok()?.path().join("exports")))?;
+    let write = async |Export { store, project, scan, format, file }| {
+        lineal_gateway::export_to(store, &project, scan.as_deref(), &format, &file).await
+    };
+    Some(Exporter { folder, write: Arc::new(move |export| Box::pin(write(export))) })
 }
 
 /// An HTTP server in the background.

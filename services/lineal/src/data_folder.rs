@@ -1,7 +1,7 @@
 //! The data folder: the private Neo4j, the administrator's token, and the address of a running `serve`.
 
 use std::fs::{self, File};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::Context;
@@ -34,6 +34,10 @@ impl DataFolder {
         let path = path.context("This account has no data folder: set LINEAL_DATA_DIR.")?;
         create_private_folder(&path)?;
         Ok(DataFolder(path))
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.0
     }
 
     pub fn neo4j(&self) -> PathBuf {

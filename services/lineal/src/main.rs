@@ -12,6 +12,8 @@ mod runtime;
 mod scanning;
 mod settings;
 mod tree;
+mod upload;
+mod watch;
 
 use std::io::ErrorKind;
 use std::path::PathBuf;

@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::path::{Component, Path, PathBuf};
+use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::Context;
@@ -15,6 +16,7 @@ use serde_json::{Value, json};
 use strum::IntoEnumIterator;
 
 use crate::api::Api;
+use crate::output::{self, Format};
 use crate::settings;
 
 const PROJECT: &str = "query($project: String) { project(name: $project) { scans { name path } } }";
@@ -189,11 +191,16 @@ struct Count {
 
 impl Run {
     /// Waits for the run's end, with a progress bar if standard error is a terminal.
-    pub async fn follow(mut self, api: &Api) -> anyhow::Result<Run> {
+    pub async fn follow(self, api: &Api) -> anyhow::Result<Run> {
+        self.follow_with(async |id| api.ask(POLL, json!({ "id": id })).await).await
+    }
+
+    /// As [`Run::follow`], with another way to ask how the run of an id stands.
+    pub async fn follow_with(mut self, poll: impl AsyncFn(&str) -> anyhow::Result<Option<Run>>) -> anyhow::Result<Run> {
         let style =
             ProgressStyle::with_template("{spinner} {prefix}: {msg:12} [{bar:30}] {human_pos}/{human_len} {elapsed}")?;
         let bar = ProgressBar::new(0).with_style(style.progress_chars("=> ")).with_finish(ProgressFinish::AndClear);
-        bar.set_prefix(crate::output::plain(&self.scan).into_owned());
+        bar.set_prefix(output::plain(&self.scan).into_owned());
         let mut pause = Duration::from_millis(10);
         while matches!(self.status.as_str(), "QUEUED" | "RUNNING") {
             if let Some(Progress { step, done, total }) = self.progress {
@@ -204,10 +211,7 @@ impl Run {
             bar.tick();
             tokio::time::sleep(pause).await;
             pause = pause.mul_f32(1.2).min(Duration::from_millis(200));
-            self = api
-                .ask::<Option<Run>>(POLL, json!({ "id": self.id }))
-                .await?
-                .context("The scan was deleted while it ran.")?;
+            self = poll(&self.id).await?.context("The scan was deleted while it ran.")?;
         }
         Ok(self)
     }
@@ -221,6 +225,21 @@ impl Run {
         let reason = self.error.as_deref().unwrap_or_default();
         (!self.succeeded()).then(|| format!("error: The scan {:?} changed nothing. {reason}", self.scan))
     }
+}
+
+/// Prints how runs ended, and gives the exit code 1 unless all succeeded.
+pub fn report(runs: &[Run], format: Format) -> anyhow::Result<ExitCode> {
+    match format {
+        Format::Text => output::text(&runs.iter().map(Run::to_string).collect::<Vec<_>>().join("\n"))?,
+        Format::Json => output::json(&json!({ "runs": runs }))?,
+        Format::Csv => {
+            let row = |run: &Run| [run.scan.clone(), run.status.clone(), run.error.clone().unwrap_or_default()];
+            output::csv(["scan", "status", "error"], runs.iter().map(row))?;
+        }
+    }
+    let failures: Vec<String> = runs.iter().filter_map(Run::failure).collect();
+    failures.iter().for_each(|failure| output::note(failure));
+    Ok(ExitCode::from(u8::from(!failures.is_empty())))
 }
 
 impl fmt::Display for Run {

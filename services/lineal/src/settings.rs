@@ -24,8 +24,15 @@ const LIST_KEYS: &[&str] = &[
     "worker.projects",
 ];
 /// In a file these are relative to that file.
-const PATH_KEYS: &[&str] =
-    &["data_dir", "scan.paths", "scan.allowed_folders", "neo4j.ca_file", "neo4j.jars", "neo4j.cache_dir"];
+const PATH_KEYS: &[&str] = &[
+    "data_dir",
+    "worker.export_dir",
+    "scan.paths",
+    "scan.allowed_folders",
+    "neo4j.ca_file",
+    "neo4j.jars",
+    "neo4j.cache_dir",
+];
 /// These choose code to run, so a file that merely lies in a checkout may not set them.
 const TRUSTED_KEYS: &[&str] = &["neo4j.jars", "neo4j.cache_dir"];
 
@@ -91,6 +98,9 @@ pub struct Gateway {
 #[serde(default, deny_unknown_fields)]
 pub struct Worker {
     pub projects: Vec<String>,
+    pub keep_runs: Option<usize>,
+    pub webhook: Option<String>,
+    pub export_dir: Option<PathBuf>,
 }
 
 #[derive(Default, Deserialize)]

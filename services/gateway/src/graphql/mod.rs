@@ -7,6 +7,7 @@ mod answer;
 mod browse;
 mod business;
 mod cypher;
+mod declare;
 mod diagnostics;
 mod dictionary;
 mod elements;
@@ -14,6 +15,7 @@ mod equivalence;
 mod explore;
 mod filter;
 mod flows;
+mod freshness;
 mod limits;
 mod lineage;
 mod loaders;
@@ -22,9 +24,11 @@ mod plain;
 mod projects;
 mod review;
 mod scans;
+mod schedules;
 mod search;
 mod session;
 mod source;
+pub mod subscriptions;
 mod tokens;
 mod usage;
 mod views;
@@ -32,7 +36,7 @@ mod views;
 use std::sync::Arc;
 
 use async_graphql::parser::types::OperationType;
-use async_graphql::{EmptySubscription, Request, Response, Variables};
+use async_graphql::{Request, Response, Variables};
 use axum::body::Body;
 use axum::extract::State;
 use axum::{Extension, Json};
@@ -65,6 +69,8 @@ merged! {
         diagnostics::DiagnosticQuery,
         projects::ProjectQuery,
         scans::ScanQuery,
+        schedules::ScheduleQuery,
+        freshness::FreshnessQuery,
         review::ReviewQuery,
         dictionary::DictionaryQuery,
         accounts::AccountQuery,
@@ -84,13 +90,16 @@ merged! {
         dictionary::DictionaryMutation,
         accounts::AccountMutation,
         tokens::TokenMutation,
+        schedules::ScheduleMutation,
+        freshness::FreshnessMutation,
+        declare::DeclareMutation,
     )
 }
 
-pub type Schema = async_graphql::Schema<Query, Mutation, EmptySubscription>;
+pub type Schema = async_graphql::Schema<Query, Mutation, subscriptions::Subscription>;
 
 pub fn schema() -> Schema {
-    Schema::build(Query::default(), Mutation::default(), EmptySubscription)
+    Schema::build(Query::default(), Mutation::default(), subscriptions::Subscription)
         .limit_depth(limits::DEPTH)
         .limit_complexity(limits::COST)
         .finish()

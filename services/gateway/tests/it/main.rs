@@ -8,6 +8,7 @@ mod estate;
 mod exports;
 mod flows;
 mod http;
+mod intake;
 mod lineage;
 mod people;
 mod random;

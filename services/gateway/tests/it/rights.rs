@@ -39,8 +39,8 @@ const EXCEPTIONS: &[(Needs, &str)] = &[
     (Needs::Server, "users groups saveUser deleteUser saveGroup deleteGroup inviteUser cypher"),
 ];
 
-/// The routes that serve no data of any project or user.
-const OPEN_ROUTES: &[&str] = &["/health"];
+/// The routes that serve no data of any project or user, and the socket, which takes its token in its first message.
+const OPEN_ROUTES: &[&str] = &["/health", "/graphql/ws"];
 
 struct Walk {
     types: Vec<(String, TypeKind)>,

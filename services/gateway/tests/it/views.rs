@@ -240,14 +240,10 @@ async fn a_view_is_its_owners_until_it_is_shared() {
     let server = Server::start().await;
     let (owner, other) = (server.person("VIEWER").await, server.person("STEWARD").await);
     let save = |shared: bool| {
-        format!(
-            "mutation {{ saveView(project: $p, name: \"V\", shared: {shared}, filter: {{}}) {{ id }} }}"
-        )
+        format!("mutation {{ saveView(project: $p, name: \"V\", shared: {shared}, filter: {{}}) {{ id }} }}")
     };
-    let (views, delete) = (
-        "query { views(project: $p) { editable } }",
-        "mutation { deleteView(project: $p, id: \"V\") }",
-    );
+    let (views, delete) =
+        ("query { views(project: $p) { editable } }", "mutation { deleteView(project: $p, id: \"V\") }");
     owner.ask(&save(false)).await;
     assert_eq!((list(&other.ask(views).await).len(), other.code(delete).await), (3, "NOT_FOUND".into()));
     owner.ask(&save(true)).await;

@@ -16,7 +16,10 @@ mod lineage;
 mod mcp;
 mod reindex;
 mod reports;
+mod runs;
 mod scan;
+mod scans;
+mod schedules;
 mod search;
 mod serve;
 mod token;
@@ -34,6 +37,14 @@ pub enum Command {
     Serve(serve::Args),
     /// Read folders or files into a project
     Scan(scan::Args),
+    /// Run every scan of a project again
+    Update(crate::api::Target),
+    /// List a project's scans and how current they are, or remove one
+    Scans(scans::Args),
+    /// List a project's latest runs, or cancel one
+    Runs(runs::Args),
+    /// List, add or remove the times at which scans are run, exported or deleted
+    Schedules(schedules::Args),
     /// Show where an object or a column comes from
     Lineage(lineage::Args),
     /// Show what a change to an object or a column affects
@@ -79,6 +90,10 @@ impl Command {
         match self {
             Command::Serve(args) => serve::run(args, context),
             Command::Scan(args) => scan::run(args, context),
+            Command::Update(target) => runs::update(target, context),
+            Command::Scans(args) => scans::run(args, context),
+            Command::Runs(args) => runs::run(args, context),
+            Command::Schedules(args) => schedules::run(args, context),
             Command::Lineage(args) => lineage::run(args, Direction::Upstream, context),
             Command::Impact(args) => lineage::run(args, Direction::Downstream, context),
             Command::Search(args) => search::run(args, context),

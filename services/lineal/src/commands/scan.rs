@@ -7,8 +7,7 @@ use anyhow::ensure;
 
 use crate::Context;
 use crate::api::{self, Target};
-use crate::output::{self, Format};
-use crate::scanning::{self, Plan, Reading, Run};
+use crate::scanning::{self, Plan, Reading};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -21,6 +20,9 @@ pub struct Args {
     /// Go on even if the scan finds nothing, or would remove most of what it held
     #[arg(long)]
     force: bool,
+    /// With --server, the version of the files to record [default: the git commit that is checked out]
+    #[arg(long, requires = "server")]
+    commit: Option<String>,
     #[command(flatten)]
     reading: Reading,
     #[command(flatten)]
@@ -34,17 +36,10 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
     let mappings = context.settings.mappings_besides(&paths);
     let plan = Plan { paths, name: args.name, reading, mappings, force: args.force, clear: false };
     api::with(context, &args.target, async |api| {
-        let runs = plan.run(api).await?;
-        match context.format() {
-            Format::Text => output::text(&runs.iter().map(Run::to_string).collect::<Vec<_>>().join("\n"))?,
-            Format::Json => output::json(&serde_json::json!({ "runs": runs }))?,
-            Format::Csv => {
-                let row = |run: &Run| [run.scan.clone(), run.status.clone(), run.error.clone().unwrap_or_default()];
-                output::csv(["scan", "status", "error"], runs.iter().map(row))?;
-            }
-        }
-        let failures: Vec<String> = runs.iter().filter_map(Run::failure).collect();
-        failures.iter().for_each(|failure| output::note(failure));
-        Ok(ExitCode::from(u8::from(!failures.is_empty())))
+        let runs = match args.target.is_remote() {
+            true => plan.upload(api, args.commit.as_deref()).await?,
+            false => plan.run(api).await?,
+        };
+        scanning::report(&runs, context.format())
     })
 }

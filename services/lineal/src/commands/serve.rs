@@ -15,6 +15,7 @@ use crate::backend::{Backend, Http};
 use crate::data_folder::DataFolder;
 use crate::output::{self, Format};
 use crate::scanning::{self, Plan, Reading};
+use crate::watch::Watch;
 use crate::{Context, runtime};
 
 #[derive(clap::Args)]
@@ -31,6 +32,9 @@ pub struct Args {
     /// Scan even if that finds nothing, or would remove most of what the scan held
     #[arg(long)]
     force: bool,
+    /// Scan the paths again whenever their files change
+    #[arg(long)]
+    watch: bool,
     #[command(flatten)]
     reading: Reading,
 }
@@ -50,6 +54,7 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
         let other = folder.running_server()?.unwrap_or_default();
         bail!("lineal already serves this data folder at {other}: use it, or set LINEAL_DATA_DIR to another folder.");
     }
+    let watch = args.watch.then(|| Watch::new(&plan.paths, folder.path())).transpose()?;
     let token = folder.admin_token()?;
     let api = Api::new(&url, token.clone(), args.project.or(settings.project.clone()))?;
 
@@ -67,6 +72,9 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
             }
             gateway.set_ready();
             greet(&url, &token, &folder, context)?;
+            if let Some(watch) = &watch {
+                watch.rescan(plan, &api).await;
+            }
             pending().await
         })
         .await;

@@ -8,3 +8,4 @@ mod refusals;
 mod reports;
 mod review;
 mod support;
+mod workers;
