@@ -47,7 +47,7 @@ export function Wires({ curves, lit, selected, caption }: WiresProps) {
         const { id, style, inferred } = curve.wire;
         const state = classes({
           inferred,
-          aside: curve.wire.aside,
+          faint: curve.wire.aside || curve.wire.from.card === curve.wire.to.card,
           lit: onPath.has(curve),
           dim: lit && !onPath.has(curve),
           selected: id === selected,

@@ -4,6 +4,7 @@ import { MemberPath, Members, type MembersQuery } from '../api/generated';
 import { optionsFor, useData } from '../api/hooks';
 import { change, useList, useParam, useProject } from '../app/address';
 import { merge, within, type Answer, type Reply } from '../graph/answer';
+import { BESIDE } from '../graph/group';
 
 /** Whatever an object holds is listed as a row of its card, a page or task too. */
 function listings(results: { data: MembersQuery | undefined }[]): Reply[] {
@@ -25,7 +26,7 @@ export function useAnswer(replies: readonly Reply[]): Answer {
     const filled = new Set(plain.elements.flatMap(({ level, parentId }) => (level === 'MEMBER' ? [parentId] : [])));
     return new Set(
       plain.elements.flatMap(({ id, level, reach }) =>
-        level === 'OBJECT' && reach !== 'PROCESS' && reach !== 'CALLER' && !filled.has(id) ? [id] : [],
+        level === 'OBJECT' && !BESIDE.has(reach) && !filled.has(id) ? [id] : [],
       ),
     );
   }, [plain]);

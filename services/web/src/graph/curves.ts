@@ -13,6 +13,7 @@ export interface Curve {
 }
 
 const HEAD = 7;
+const MOST_LANES = 4;
 const at = ({ x, y }: Point) => `${Math.round(x * 10) / 10},${Math.round(y * 10) / 10}`;
 const between = (a: Point, b: Point) => ({ x: (a.x + b.x) / 2, y: (a.y + b.y) / 2 });
 
@@ -88,10 +89,11 @@ export function curves(wires: Wire[], { boxes, routes }: Layout, arrangement: Ar
   return [...groupBy(wires, pairOf)].flatMap(([pair, bundle]) => {
     const [from, to] = [boxes.get(bundle[0]!.from.card), boxes.get(bundle[0]!.to.card)];
     if (!from || !to) return [];
-    const spacing = Math.min(3, 12 / bundle.length);
+    // More than a few lanes side by side blur into a band, so then each style of wire shares one.
+    const styles = bundle.length > MOST_LANES ? [...new Set(bundle.map(({ style }) => style))] : undefined;
     bundle.sort((a, b) => a.from.y + a.to.y - b.from.y - b.to.y);
     return bundle.map((wire, index) => {
-      const lane = (index - (bundle.length - 1) / 2) * spacing;
+      const lane = ((styles?.indexOf(wire.style) ?? index) - ((styles ?? bundle).length - 1) / 2) * 3.5;
       const curve =
         arrangement === 'network' && from !== to
           ? networkCurve(wire, from, to, lane)

@@ -21,6 +21,9 @@ export interface Grouping {
   written: Map<string, Set<Group>>;
 }
 
+/** The reach of what an answer lists beside its paths. */
+export const BESIDE = new Set<Item['reach']>(['PROCESS', 'CALLER', 'LINKER']);
+
 export function group({ elements, items, links }: Answer): Grouping {
   const groups = new Map<string, Group>();
   const homes = new Map<string, Group>();
@@ -36,10 +39,13 @@ export function group({ elements, items, links }: Answer): Grouping {
   }
 
   const processes = new Set(links.map((link) => link.process));
-  // A system can move data and also hold some, so it keeps its box.
-  for (const element of elements)
-    if (!processes.has(element.id) || element.level === 'SYSTEM') house(element, element.batch);
-  for (const link of links) {
+  for (const element of elements) {
+    // A system can move data and also hold some, so it keeps its box. What stands beside a path has one only
+    // if an edge ends at it.
+    const boxed = element.level === 'SYSTEM' || !(processes.has(element.id) || BESIDE.has(element.reach));
+    if (boxed) house(element, element.batch);
+  }
+  for (const link of links.filter(({ from, to }) => from !== to)) {
     // A call can end at the name of a writer; any other end of an edge needs a box.
     for (const end of link.type === 'RUNS' && processes.has(link.to) ? [link.from] : [link.from, link.to]) {
       const item = items.get(end);

@@ -2,7 +2,7 @@
 import { count, holderPath, label, number, spaced } from '../ui/words';
 import { ancestry, groupBy, type Answer, type Item, type Link, type Side } from './answer';
 import { UNFOLD_STEP, type Cluster, type Folding } from './fold';
-import type { Group, Grouping } from './group';
+import { BESIDE, type Group, type Grouping } from './group';
 
 /** The style sheet draws cards to these measures. */
 export const HEADER = 48;
@@ -180,8 +180,7 @@ function groupCard(group: Group, answer: Answer, choices: Choices, startsOpen: b
   const listable =
     item.level === 'OBJECT' &&
     item.reach !== undefined &&
-    item.reach !== 'PROCESS' &&
-    item.reach !== 'CALLER' &&
+    !BESIDE.has(item.reach) &&
     !members.some((member) => member.batch === 0);
   return sized(
     {

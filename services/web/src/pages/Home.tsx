@@ -77,7 +77,7 @@ function Understood({ project }: { project: Project }) {
       </Figure>
       <Figure name="Warnings" value={number(sum(warnings.map((code) => code.count)))} to={href('/problems')}>
         {warnings.length === 0
-          ? 'Nothing was left unread'
+          ? 'No reader reported a gap'
           : `Of ${count(warnings.length, 'kind')}; lineage may be missing there`}
       </Figure>
     </div>
@@ -140,7 +140,12 @@ function Estate({ project }: { project: Project }) {
   const schemas = useParam('by') === 'schema';
   const query = useData(Overview, { schemas });
   const overview = query.data?.overview;
-  const answer = useMemo(() => merge(overview ? [{ ...overview, containers: [] }] : []), [overview]);
+  const answer = useMemo(() => {
+    // A database whose schemas are all drawn needs no box of its own, unless an edge ends there.
+    const { elements = [], edges = [] } = overview ?? {};
+    const holders = new Set(elements.map(({ parentId }) => parentId));
+    return merge([{ elements: elements.filter(({ id }) => !holders.has(id)), containers: elements, edges }]);
+  }, [overview]);
   const scene = useScene(answer);
   const grain = (
     <Segmented

@@ -42,19 +42,12 @@ function DesignOf({ element }: { element: Element }) {
   );
 }
 
-function MadeFrom({ element }: { element: Element }) {
-  const answer = useData(
-    Inputs,
-    element.level === 'SYSTEM' ? null : { id: element.id, level: element.level === 'PART' ? 'MEMBER' : null },
-  ).data?.lineage;
-  const links = answer?.edges.filter(({ type }) => FLOWS.has(type)) ?? [];
-  if (!answer || links.length === 0) return null;
-
-  return (
-    <Section title="Made from">
-      <Steps evidence={{ ...answer, edges: links }} target={element.id} />
-    </Section>
-  );
+/** The edges that flow into an element, with their evidence. */
+function useInputs({ id, level }: Element) {
+  const answer = useData(Inputs, level === 'SYSTEM' ? null : { id, level: level === 'PART' ? 'MEMBER' : null }).data
+    ?.lineage;
+  const edges = answer?.edges.filter(({ type }) => FLOWS.has(type)) ?? [];
+  return answer && edges.length > 0 ? { ...answer, edges } : undefined;
 }
 
 function MemberList({ element }: { element: Element }) {
@@ -82,7 +75,16 @@ function Warnings({ id }: { id: string }) {
 
 export function TechTab({ element }: { element: Element }) {
   const details = element.details.filter(({ name }) => name !== 'design');
-  const definition = element.location && (
+  const inputs = useInputs(element);
+  const madeFrom = inputs && (
+    <Section title="Made from">
+      <Steps evidence={inputs} target={element.id} />
+    </Section>
+  );
+  // A view's column is defined by the expression that makes it, which need not be shown twice.
+  const [own, made] = [element.location, inputs?.edges[0]?.location];
+  const repeated = element.level === 'MEMBER' && own?.file === made?.file && own?.line === made?.line;
+  const definition = element.location && !repeated && (
     <Section title={element.external ? 'First seen in' : 'Definition'}>
       <CodeAt location={element.location} whole={element.level !== 'MEMBER'} />
     </Section>
@@ -101,7 +103,7 @@ export function TechTab({ element }: { element: Element }) {
           .filter(({ value }) => !isCode(value))
           .map(({ name, value }) => [label(name), detailValue(value)])}
       />
-      {isMember && <MadeFrom element={element} />}
+      {isMember && madeFrom}
       <DesignOf element={element} />
       {details
         .filter(({ value }) => isCode(value))
@@ -114,7 +116,7 @@ export function TechTab({ element }: { element: Element }) {
         ))}
       {definition}
       <MemberList element={element} />
-      {!isMember && <MadeFrom element={element} />}
+      {!isMember && madeFrom}
     </>
   );
 }

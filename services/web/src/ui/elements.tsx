@@ -32,12 +32,15 @@ export const selecting = (id: string | null) => ({ select: id, wire: null, clust
 export const exploreHref = (id: string, changes = {}) =>
   termOf(id) ? href('/glossary', { term: termOf(id) }) : href('/explore', { id, ...changes });
 
+/** A long dotted name breaks after a dot before it breaks anywhere else. */
+const dotted = (path: string) => path.split(/(?<=\.)/).flatMap((part, index) => [part, <wbr key={index} />]);
+
 /** Opens the element's panel beside the present screen. */
 export function ElementLink({ element, text = element.name }: { element: Named; text?: string }) {
   return (
     <a className="element-link" href={here(selecting(element.id))} title={element.path}>
       <KindIcon kind={element.kind} />
-      <span className="break">{text}</span>
+      <span className="break">{dotted(text)}</span>
     </a>
   );
 }
@@ -71,7 +74,7 @@ export function ElementTable<Row extends Named>({ label: name, rows, more = [] }
       columns={[
         { title: 'Name', value: (row) => row.name, cell: (row) => <ElementLink element={row} />, className: 'name' },
         { title: 'Kind', value: (row) => label(row.kind), className: 'muted nowrap' },
-        { title: 'In', value: holderPath, className: 'muted break' },
+        { title: 'In', value: holderPath, cell: (row) => dotted(holderPath(row)), className: 'muted break path' },
         ...more,
         { title: 'Actions', cell: (row) => <ExploreLink element={row} /> },
       ]}

@@ -1,6 +1,13 @@
 /** How numbers, names and times are put into words. */
 
-const SPECIAL: Record<string, string> = { kpi: 'KPI', map: 'information map' };
+const SPECIAL: Record<string, string> = {
+  kpi: 'KPI',
+  sql: 'SQL',
+  dax: 'DAX',
+  mdx: 'MDX',
+  url: 'URL',
+  map: 'information map',
+};
 
 /** `temp_column` and `LINKS_TO` as `temp column` and `links to`. */
 export const spaced = (name: string) => SPECIAL[name] ?? name.toLowerCase().replaceAll('_', ' ');
