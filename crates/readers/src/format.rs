@@ -22,6 +22,7 @@ pub const FORMATS: &[&Format] = &[
     &crate::ssis::FORMAT,
     &crate::agent::FORMAT,
     &crate::ssrs::FORMAT,
+    &crate::sas::FORMAT,
     &crate::tableau::FORMAT,
     &crate::dbt::FORMAT,
     &crate::openlineage::FORMAT,

@@ -21,6 +21,7 @@ mod mdx;
 pub mod openlineage;
 pub mod paths;
 mod powerbi;
+mod sas;
 mod sql;
 mod ssas;
 mod ssis;

@@ -1,6 +1,6 @@
 //! What an MDX expression refers to.
 
-use lineal_model::{Code, Fragment, Place, Role, Snippet, Source, Str, same_name};
+use lineal_model::{Code, Evidence, Fragment, Key, Place, Role, Snippet, Source, Str, same_name};
 
 use super::tokens::{Token, Word, extent, tokens};
 use crate::cubes::{Cube, Member, Named};
@@ -88,6 +88,13 @@ impl Uses {
     /// All that it refers to, in whatever way.
     pub fn members(&self) -> impl Iterator<Item = Member> {
         self.values.iter().map(|&(member, _)| member).chain(self.filters.iter().copied())
+    }
+
+    /// Writes the edges to the measure or KPI that it defines.
+    pub fn fill(&self, target: Key, evidence: Evidence, out: &mut Fragment) {
+        let others = self.sources().into_iter().filter(|source| source.key != target);
+        others.for_each(|source| out.derives(source, target, evidence));
+        self.filters.iter().for_each(|member| out.influences(member.key, Role::Filter, target, evidence));
     }
 
     pub fn add(&mut self, other: &Uses, role: Option<Role>) {

@@ -1,6 +1,6 @@
 //! A cube's MDX: calculated measures, named sets, assignments, measure expressions and KPIs.
 
-use lineal_model::{Evidence, Fragment, Key, Kind, Role, Snippet};
+use lineal_model::{Evidence, Fragment, Key, Kind, Snippet};
 
 use super::define;
 use crate::cubes::{Cube, Member, Named};
@@ -49,8 +49,7 @@ pub fn bind(node: Node, object: Key, cube: &mut Cube, out: &mut Fragment) {
         match statement {
             Statement::Member { name, is_measure: true, expression, .. } => {
                 let Some(measure) = cube.measures.get(name) else { continue };
-                fill(
-                    &scope.uses(expression, out),
+                scope.uses(expression, out).fill(
                     measure.key,
                     Evidence::new(measure.key, code.place(extent(expression))),
                     out,
@@ -63,7 +62,7 @@ pub fn bind(node: Node, object: Key, cube: &mut Cube, out: &mut Fragment) {
                 // The innermost measures are the ones assigned. With none it is every measure, each from itself.
                 let assigned = cells.iter().rev().find(|cells| !cells.values.is_empty());
                 for (measure, _) in assigned.into_iter().flat_map(|cells| &cells.values) {
-                    fill(&uses, measure.key, Evidence::new(object, code.place(extent(expression))), out);
+                    uses.fill(measure.key, Evidence::new(object, code.place(extent(expression))), out);
                 }
             }
             Statement::Member { .. } | Statement::Set { .. } => {}
@@ -79,14 +78,6 @@ pub fn bind(node: Node, object: Key, cube: &mut Cube, out: &mut Fragment) {
     for (expression, target) in computed.chain(parts.flatten()) {
         let code = expression.code();
         let uses = Scope { cube, locals: &others, code: &code }.uses(&tokens(code.text()), out);
-        fill(&uses, target, Evidence::new(target, code.whole()), out);
+        uses.fill(target, Evidence::new(target, code.whole()), out);
     }
-}
-
-fn fill(uses: &Uses, target: Key, evidence: Evidence, out: &mut Fragment) {
-    uses.sources()
-        .into_iter()
-        .filter(|source| source.key != target)
-        .for_each(|source| out.derives(source, target, evidence));
-    uses.filters.iter().for_each(|member| out.influences(member.key, Role::Filter, target, evidence));
 }
