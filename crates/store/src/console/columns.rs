@@ -10,14 +10,15 @@ pub(super) fn asked(query: &str, tokens: &[Token]) -> Vec<String> {
         let is_keyword = depth == 0 && ![".", ":", "$", "AS"].into_iter().any(after);
         let among = |words: &[&str]| is_keyword && words.iter().any(|word| token.is(word));
         let at_start = items.last().is_some_and(|item: &std::ops::Range<usize>| item.start == at);
+        let next = at + 1..at + 1;
         if among(&["RETURN", "YIELD"]) {
-            (items, listing) = (vec![at + 1..at + 1], true);
+            (items, listing) = (vec![next], true);
         } else if listing && at_start && among(&["DISTINCT"]) {
-            items = vec![at + 1..at + 1];
+            items = vec![next];
         } else if !at_start && among(&["ORDER", "SKIP", "OFFSET", "LIMIT", "UNION"]) {
             listing = false;
         } else if listing && among(&[","]) {
-            items.push(at + 1..at + 1);
+            items.push(next);
         } else if let Some(item) = items.last_mut().filter(|_| listing) {
             item.end = at + 1;
         }
