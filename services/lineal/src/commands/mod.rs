@@ -14,6 +14,7 @@ mod export;
 mod extract;
 mod lineage;
 mod mcp;
+mod profile;
 mod reindex;
 mod reports;
 mod runs;
@@ -67,6 +68,8 @@ pub enum Command {
     Extract(extract::Args),
     /// Show what a change between two folders or git revisions breaks, with no database
     Diff(diff::Args),
+    /// Show the figures of a data file and which columns are private, with no database
+    Profile(profile::Args),
     /// List what reaches no report or export, and what is read but never written
     Unused(unused::Args),
     /// Answer a coding assistant over the Model Context Protocol
@@ -105,6 +108,7 @@ impl Command {
             Command::Reindex(target) => reindex::run(&target, context),
             Command::Extract(args) => extract::run(args, context),
             Command::Diff(args) => diff::run(args, context),
+            Command::Profile(args) => profile::run(args, context),
             Command::Unused(args) => unused::run(args, context),
             Command::Mcp(args) => mcp::run(args, context),
             Command::Dictionary(args) => dictionary::run(args, context),

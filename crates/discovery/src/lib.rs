@@ -1,0 +1,17 @@
+//! What is in a table: its figures, and which of its columns hold personal data.
+//!
+//! [`profile_file`] reads a data file. Any other source of rows, such as a database, feeds a [`Profiler`].
+
+mod classify;
+mod files;
+mod profile;
+mod settings;
+mod spelling;
+mod value;
+
+pub use classify::{Class, Privacy, SemanticType, classify};
+pub use files::{Error, profile_file};
+pub use profile::Profiler;
+pub use profile::report::*;
+pub use settings::{DateOrder, Decimal, Locale, Sampling, Settings};
+pub use value::{OwnedValue, Value};
