@@ -81,7 +81,7 @@ pub fn compute(documents: &[Document], options: &Options, cache: &Cache) -> Grap
     let mut graph = Graph::link(documents, fragments);
     readers.iter().for_each(|(_, reader)| reader.finish(&mut graph));
     crate::truncation::warn(&mut graph);
-    crate::equivalence::complete(&mut graph, &options.equivalences);
+    crate::equivalence::complete(&mut graph, &options.equivalences, &options.mappings);
     let (elements, edges) = (graph.elements.len(), graph.edges.len());
     tracing::debug!(target: "lineal::lineage", elements, edges, elapsed = ?started.elapsed(), "linked");
     if options.keep_columns { graph } else { graph.without_members() }

@@ -3,11 +3,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use lineal_model::{Edge, EdgeType, Graph, Level, Str, fold};
+use lineal_model::{Edge, EdgeType, Graph, Kind, Level, Mappings, Str, fold, id_step};
 
 /// Adds the equivalences that people `stated`, as pairs of ids, and those that follow from all of them.
 /// A statement about an element that is not there adds nothing until it returns.
-pub(crate) fn complete(graph: &mut Graph, stated: &[(String, String)]) {
+pub(crate) fn complete(graph: &mut Graph, stated: &[(String, String)], mappings: &Mappings) {
     let plain = |from, to| Edge {
         to,
         from,
@@ -17,7 +17,8 @@ pub(crate) fn complete(graph: &mut Graph, stated: &[(String, String)]) {
         role: None,
         location: None,
     };
-    let found = stated.iter().filter_map(|(one, other)| graph.find(one).zip(graph.find(other)));
+    let found =
+        stated.iter().filter_map(|(one, other)| current(graph, one, mappings).zip(current(graph, other, mappings)));
     let mut added: Vec<Edge> = found.flat_map(|(one, other)| [plain(one, other), plain(other, one)]).collect();
 
     let holds_members = |index: u32| matches!(graph.element(index).kind.level(), Level::Object | Level::Part);
@@ -51,6 +52,19 @@ pub(crate) fn complete(graph: &mut Graph, stated: &[(String, String)]) {
         graph.edges.sort();
         graph.edges.dedup_by_key(|edge| (edge.to, edge.from, edge.kind, edge.via));
     }
+}
+
+/// The element that had this id. Its database may have been mapped to another since, or have gained a name.
+fn current(graph: &Graph, id: &str, mappings: &Mappings) -> Option<u32> {
+    graph.find(id).or_else(|| {
+        let (database, rest) = id.strip_prefix("db:")?.split_once('/')?;
+        if !database.is_empty() {
+            return graph.find(&format!("{}/{rest}", id_step(Kind::Database, &fold(mappings.database(database)))));
+        }
+        let databases = graph.elements.iter().filter(|element| element.kind == Kind::Database);
+        let mut found = databases.filter_map(|database| graph.find(&format!("{}/{rest}", database.id)));
+        found.next().filter(|_| found.next().is_none())
+    })
 }
 
 fn members(graph: &Graph, holder: u32) -> impl Iterator<Item = u32> {

@@ -115,3 +115,15 @@ fn without_columns_objects_keep_their_edges() {
     assert_eq!(estate.direct(lineal_model::EdgeType::Feeds, "v"), ["dbo.t"]);
     assert_eq!(estate.graph.edges.len(), 1);
 }
+
+#[test]
+fn a_stated_equivalence_follows_its_tables_through_a_mapping() {
+    let files = [("dev.sql", "USE DW_Dev\nGO\nCREATE TABLE a (x int)"), ("crm/t.sql", "CREATE TABLE b (x int)")];
+    let options = Options {
+        mappings: toml::from_str("databases = { DW_Dev = 'DW' }\nfolders = { crm = { database = 'Crm' } }").unwrap(),
+        equivalences: vec![("db:dw_dev/dbo/a".into(), "db:/dbo/b".into())],
+        ..Options::default()
+    };
+    let estate = Estate::of(files.map(|(path, text)| document("scan", path, text)).into(), &options);
+    assert_eq!(estate.direct(lineal_model::EdgeType::EquivalentTo, "Crm.dbo.b.x"), ["DW.dbo.a.x"]);
+}
