@@ -14,13 +14,15 @@ use crate::read::{Node, Reader};
 
 /// An edge's target, its source, and the edge.
 type EdgeRow = (NodeRow, NodeRow, LinkRow);
+/// The keys of two ends, the type of the edges between them, the key of what makes those, and their number.
+type CountRow = (i64, i64, Named<EdgeType>, Option<i64>, u32);
 
 impl Reader {
     /// The systems, and the counted edges between them. With `schemas`, each schema or other inner system stands alone.
     pub async fn overview(&self, schemas: bool) -> Result<(Vec<Reached>, Vec<Flow>)> {
         let processes: Vec<Kind> = Kind::ALL.iter().copied().filter(|kind| kind.is_process()).collect();
         let counts = self.rows(cypher!("read/overview"), json!({"processes": processes}));
-        let (rows, roots): (Vec<(i64, i64, Named<EdgeType>, Option<i64>, u32)>, _) =
+        let (rows, roots): (Vec<CountRow>, _) =
             tokio::try_join!(counts, self.systems())?;
         let question = Question { wants: Wants { facts: true, ..Wants::default() }, ..Question::default() };
         let mut graph = Subgraph::new(self, &question, Level::Object, &[]);
