@@ -40,7 +40,7 @@ impl<'a> Binder<'a> {
         };
         let own_package = self.frame.routine.as_ref().and_then(|routine| routine.package.as_ref());
         let packaged = match (&name.schema, own_package) {
-            (Some(package), _) if self.rules.plsql => Some(member(package, &name.database)),
+            (Some(package), _) if self.dialect.plsql => Some(member(package, &name.database)),
             (None, Some(package)) => Some(member(&package.name, &package.schema)),
             _ => None,
         };
@@ -84,9 +84,9 @@ impl<'a> Binder<'a> {
     /// The value of a call of a user's function, or `None` if it is not one.
     pub(super) fn scalar_function(&mut self, call: &Call, span: Span, scope: &Scope) -> Option<Value> {
         let last = call.name.last()?;
-        let is_qualified = self.rules.transact && call.name.len() > 1;
+        let is_qualified = self.dialect.transact && call.name.len() > 1;
         let is_known = self.catalog.may_be_routine(&last.text) || !self.locals.is_empty();
-        if !is_qualified && (self.rules.transact || !is_known) {
+        if !is_qualified && (self.dialect.transact || !is_known) {
             return None;
         }
         let is_method = || functions::is_method(&fold(&last.text)) || call.name[0].text.starts_with('@');
@@ -177,7 +177,7 @@ impl<'a> Binder<'a> {
 
     /// The columns of the table or composite type in `RETURNS SETOF name`.
     fn row_type(&mut self, returns: Option<&str>, span: Span) -> Option<Arc<Rel>> {
-        let name = returns.filter(|_| self.rules.structs)?.split_whitespace().last()?;
+        let name = returns.filter(|_| self.dialect.structs)?.split_whitespace().last()?;
         let name = ObjectRef { name: ObjectName::parse(name), span, computed: None };
         self.declared(None, Some(&name)).layout
     }
@@ -193,7 +193,7 @@ impl<'a> Binder<'a> {
             let is_data = slot.value.elements().any(|source| !self.parameters.contains(&source.key));
             !argument.output && !is_data && slot.value.fields.is_none() && slot.effects.size() == 0
         };
-        if !(self.rules.transact && is_unread && self.guards.size() == 0 && given.iter().all(is_plain)) {
+        if !(self.dialect.transact && is_unread && self.guards.size() == 0 && given.iter().all(is_plain)) {
             return false;
         }
         let text = script.code.text().get(definition.span.range()).unwrap_or_default();
@@ -215,6 +215,11 @@ impl<'a> Binder<'a> {
         let Some(name) = self.spelt(object) else { return Vec::new() };
         let callee = self.callee(&name, arguments.len(), Some(Kind::Procedure), object.span);
         let given = self.given(arguments, &Scope::default());
+        if let ([handle, document, ..], "sp_xml_preparedocument") = (&given[..], &*fold(&name.name.text)) {
+            // `OPENXML` reads the document through its handle.
+            assignable(&handle.argument.value).iter().for_each(|handle| self.assign_slot(handle, &document.slot));
+            return Vec::new();
+        }
         if let Some(callee @ Callee::Defined(key, index)) = &callee
             && variable.is_none()
             && self.adds_nothing(*index, &given)

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use lineal_model::{Evidence, Key, Kind, Name, ObjectName, Open, Span};
+use lineal_model::{Evidence, Key, Kind, Name, ObjectName, Span};
 
 use super::Binder;
 use super::rel::{Column, Rel};
@@ -16,6 +16,11 @@ use crate::Script;
 use crate::catalog::{What, is_temporary};
 use crate::syntax::{Alteration, ColumnDefinition, CreateTable, CreateView, Expr, ObjectRef, Query};
 
+/// The computed ones among these columns.
+pub fn formulas(columns: &[ColumnDefinition]) -> Rc<[(Name, Expr)]> {
+    columns.iter().filter_map(|one| Some((one.name.name.clone(), one.computed.clone()?))).collect()
+}
+
 impl Binder<'_> {
     /// Empty columns. Their places are in `script`, or else in the current code.
     pub(super) fn listed_columns(&self, columns: &[ColumnDefinition], script: Option<&Script>) -> Rel {
@@ -24,6 +29,7 @@ impl Binder<'_> {
             let mut column =
                 Column::new(one.name.name.clone(), Value::null(one.data_type.clone()), code.place(one.span));
             column.automatic = one.automatic || one.computed.is_some();
+            column.invisible = one.invisible;
             column
         };
         columns.iter().map(column).collect()
@@ -36,7 +42,7 @@ impl Binder<'_> {
             let rows = self.query(query, &Scope::default());
             let names: Vec<_> = create.columns.iter().map(|column| column.name.clone()).collect();
             // MySQL's list adds columns to those of the query, where any other renames them.
-            let mut rows = match self.rules.listed_columns_add {
+            let mut rows = match self.dialect.listed_columns_add {
                 true => {
                     let mut all = listed;
                     all.merge_by_name(&rows);
@@ -192,8 +198,7 @@ impl Binder<'_> {
         let Some(name) = self.spelt(&create.name) else { return };
         if create.temporary || is_temporary(&name) {
             let rows = self.created(create);
-            let computed = |one: &ColumnDefinition| Some((one.name.name.clone(), one.computed.clone()?));
-            return self.create_temporary(&name, rows, create.columns.iter().filter_map(computed).collect());
+            return self.create_temporary(&name, rows, formulas(&create.columns));
         }
         if create.query.is_some() {
             let rows = self.created(create);
@@ -225,20 +230,20 @@ impl Binder<'_> {
         }
     }
 
-    pub(super) fn create_view(&mut self, CreateView { name, temporary, columns, query }: &CreateView) {
+    pub(super) fn create_view(&mut self, create: &CreateView) {
+        let CreateView { name, temporary, columns, query } = create;
         let span = name.span;
         let Some(name) = self.spelt(name) else { return };
-        let temporary = *temporary || is_temporary(&name);
+        if *temporary || is_temporary(&name) {
+            return self.create_temporary_view(&name, create);
+        }
         // A view that the catalog has is bound on its own.
-        if !temporary && self.find(&name, Kind::Table, span).is_some() {
+        if self.find(&name, Kind::Table, span).is_some() {
             return;
         }
         let rows = self.query(query, &Scope::default());
         let rows = self.renamed(rows, columns);
-        match temporary {
-            true => self.create_temporary(&name, rows, Rc::default()),
-            false => self.create_stored(&name, span, Kind::View, rows),
-        }
+        self.create_stored(&name, span, Kind::View, rows);
     }
 
     pub(super) fn select_into(&mut self, object: &ObjectRef, temporary: bool, rows: Rel) {
@@ -264,7 +269,7 @@ impl Binder<'_> {
         self.fill_new(found.key, &name.name.text, rows, is_own);
     }
 
-    fn create_temporary(&mut self, name: &ObjectName, mut rows: Rel, computed: Rc<[(Name, Expr)]>) {
+    pub(super) fn create_temporary(&mut self, name: &ObjectName, mut rows: Rel, computed: Rc<[(Name, Expr)]>) {
         let own = &name.name.text;
         let key = if own.starts_with('@') { self.own_key(own) } else { self.temporary_key(name) };
         for (position, column) in
@@ -378,35 +383,5 @@ impl Binder<'_> {
         self.write(to, rows, Mode::Add);
         self.writes_of(to);
         self.take_over(writes, to);
-    }
-
-    /// `BULK INSERT` and `COPY`. Nothing says what the file calls its columns, so only the objects are joined.
-    pub(super) fn load(&mut self, object: &ObjectRef, columns: &[crate::syntax::Ident], path: &Expr) {
-        let files = self.files(path);
-        self.effects.reads.extend(files);
-        let table = self.table(object);
-        let column = |one: &crate::syntax::Ident| Column::new(one.name.clone(), Value::default(), self.place(one.span));
-        let rows = columns.iter().map(column).collect();
-        self.write(&table, rows, Mode::Add);
-    }
-
-    pub(super) fn unload(&mut self, query: &Query, path: &Expr) {
-        let rows = self.query(query, &Scope::default());
-        for key in self.files(path) {
-            let home = Home::Stored { key, definition: None, inferred: false };
-            self.write(
-                &Table { home, name: Default::default(), rel: Arc::new(Rel::open(Open::of(key))) },
-                rows.clone(),
-                Mode::Add,
-            );
-        }
-    }
-
-    fn files(&mut self, path: &Expr) -> Vec<Key> {
-        let value = self.value(path, &Scope::default());
-        match value.texts.known() {
-            [] => self.data_file("", path.span).into_iter().collect(),
-            paths => paths.iter().filter_map(|one| self.data_file(one, path.span)).collect(),
-        }
     }
 }

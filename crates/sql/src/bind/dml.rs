@@ -51,7 +51,7 @@ impl Binder<'_> {
             columns.len()
         };
         let (source, selected) = match (rows, upsert) {
-            (Some(crate::syntax::Rows::Query(query)), Some(_)) if self.rules.upsert_sees_source => {
+            (Some(crate::syntax::Rows::Query(query)), Some(_)) if self.dialect.upsert_sees_source => {
                 let rel = self.query(query, &Scope::default());
                 let mut source = Scope::default();
                 if let Some(select) = crate::script::first_select(query).filter(|_| query.with.is_empty()) {
@@ -87,7 +87,7 @@ impl Binder<'_> {
     /// Names the columns of `rows` after those of the target that they go to by position.
     pub(super) fn placed(&mut self, target: &Range, listed: &[Ident], fixed: &[&Name], mut rows: Rel) -> Rel {
         let span = self.frame.statement.span;
-        if let ([record], true) = (rows.columns(), self.rules.plsql && listed.is_empty())
+        if let ([record], true) = (rows.columns(), self.dialect.plsql && listed.is_empty())
             && let Some(fields) = &record.value.fields
         {
             rows = Rel::clone(fields);
@@ -125,7 +125,7 @@ impl Binder<'_> {
         });
         names.retain(|name| !fixed.iter().any(|fixed| same_name(&fixed.text, &name.text)));
         let (given, wanted) = (rows.columns().len(), names.len());
-        let is_short = given < wanted && !(listed.is_empty() && self.rules.short_inserts);
+        let is_short = given < wanted && !(listed.is_empty() && self.dialect.short_inserts);
         if rows.unlisted.is_none() && (given > wanted || is_short) {
             self.report(
                 COLUMN_COUNT,
@@ -183,7 +183,7 @@ impl Binder<'_> {
             .collect()
     }
 
-    fn update(&mut self, Update { target, assignments, from, filter, output }: &Update) -> Option<Rel> {
+    fn update(&mut self, Update { target, assignments, from, filter, limited, output }: &Update) -> Option<Rel> {
         let mut scope = Scope::default();
         let named = if let [only] = &target[..] { self.target_in(&only.relation, from) } else { None };
         if named.is_none() {
@@ -197,8 +197,20 @@ impl Binder<'_> {
         scope.complete = true;
         filter.iter().for_each(|filter| self.decide(filter, Role::Filter, &scope));
         let &first = writable.first()?;
-        let is_total = filter.is_none() && scope.ranges.len() == 1 && scope.ranges[0].table.is_some();
-        self.set(assignments, &scope, &writable, if is_total { Mode::Replace } else { Mode::Add });
+        let is_total = filter.is_none() && !limited && matches!(&scope.ranges[..], [only] if only.whole);
+        let mode = if is_total { Mode::Replace } else { Mode::Add };
+        match &scope.ranges[..] {
+            [Range { table: Some(Table { home: Home::Temporary(key), name, .. }), .. }]
+                if self.dialect.assigns_in_turn =>
+            {
+                let (key, name) = (key.clone(), name.clone());
+                for assignment in assignments {
+                    self.set(std::slice::from_ref(assignment), &scope, &writable, mode);
+                    scope.ranges[0].rel = self.temporary_table(key.clone(), &name).rel;
+                }
+            }
+            _ => self.set(assignments, &scope, &writable, mode),
+        }
         self.output(output, scope, first)
     }
 
@@ -207,7 +219,7 @@ impl Binder<'_> {
         let mut rows: Vec<Option<Rel>> = vec![None; writable.len()];
         for Assignment { targets, value: expr } in assignments {
             let (value, place) = (self.value(expr, scope), self.place(expr.span));
-            let fields = value.fields.clone().filter(|_| targets.len() != 1 && !self.rules.transact);
+            let fields = value.fields.clone().filter(|_| targets.len() != 1 && !self.dialect.transact);
             if let (Some(fields), true) = (&fields, targets.is_empty()) {
                 rows[0] = Some(self.placed(&scope.ranges[writable[0]], &[], &[], Rel::clone(fields)));
             }
@@ -226,7 +238,7 @@ impl Binder<'_> {
         }
     }
 
-    fn delete(&mut self, Delete { targets, from, filter, output }: &Delete) -> Option<Rel> {
+    fn delete(&mut self, Delete { targets, from, filter, limited, output }: &Delete) -> Option<Rel> {
         let mut scope = Scope::default();
         let spans = targets.iter().map(|target| {
             self.target_in(target, from).unwrap_or_else(|| {
@@ -242,7 +254,7 @@ impl Binder<'_> {
         let positions = spans.iter().filter_map(|&span| scope.ranges.iter().position(|range| range.span == span));
         let positions: Vec<usize> = positions.collect();
         let targets: Vec<Range> = positions.iter().map(|&position| scope.ranges[position].clone()).collect();
-        let is_total = filter.is_none() && scope.ranges.len() == 1;
+        let is_total = filter.is_none() && !limited && scope.ranges.len() == 1;
         let returned = self.output(output, scope, *positions.first()?);
         // What a `DELETE` reads decides rows, but moves no data.
         let reads = std::mem::take(&mut self.effects.reads);
@@ -322,8 +334,8 @@ impl Binder<'_> {
             }
         }
         scope.ranges[target].rel = after.clone();
-        let (old, new) = if self.rules.transact { ("deleted", "inserted") } else { ("old", "new") };
-        if self.rules.transact || self.frame.trigger.is_none() {
+        let (old, new) = if self.dialect.transact { ("deleted", "inserted") } else { ("old", "new") };
+        if self.dialect.transact || self.frame.trigger.is_none() {
             let rows = [(old, before.rel.clone()), (new, after)];
             scope.ranges.extend(rows.map(|(alias, rel)| Range {
                 alias: alias.into(),

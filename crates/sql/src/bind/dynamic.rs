@@ -1,13 +1,15 @@
 //! SQL in strings: dynamic SQL, and queries that are sent to a linked server.
 
 use std::rc::Rc;
+use std::sync::OnceLock;
 
 use compact_str::format_compact;
-use lineal_model::{Connection, Name, ObjectName, Snippet, Str, fold};
+use lineal_model::{Connection, Kind, Name, ObjectName, Open, Snippet, Str, fold};
+use regex::Regex;
 
-use super::codes::DYNAMIC_SQL;
+use super::codes::{DYNAMIC_SQL, NOT_SQL};
 use super::rel::Rel;
-use super::results::ResultSet;
+use super::results::{Origin, ResultSet};
 use super::routine::Given;
 use super::scope::Scope;
 use super::state::Slot;
@@ -30,6 +32,9 @@ impl Binder<'_> {
         let name = |given: &Given| given.argument.name.as_ref().map(|name| format_compact!("@{}", name.text));
         let bindings: Vec<Binding> = given.iter().map(|given| (name(given), given)).collect();
         let connection = server.as_ref().map_or_else(|| self.frame.connection.clone(), |server| self.linked(server));
+        if let Some(rel) = server.as_ref().and_then(|server| self.model_rows(server, text)) {
+            return vec![ResultSet { rel, effects: self.snapshot(), origin: Origin::Selected }];
+        }
         let results = self.run_text(text, connection, &bindings);
         if into.is_empty() {
             return results;
@@ -58,10 +63,29 @@ impl Binder<'_> {
 
     /// The rows of `OPENQUERY`.
     pub(super) fn remote(&mut self, server: &Name, text: &Expr) -> Rel {
+        if let Some(rows) = self.model_rows(server, text) {
+            return rows;
+        }
         let exports = std::mem::replace(&mut self.frame.exports, true);
         let results = self.run_text(text, self.linked(server), &[]);
         self.frame.exports = exports;
         self.read_results(results, None)
+    }
+
+    /// The rows of an MDX or DAX query to a linked server, or `None` if the text is neither. They have whatever columns
+    /// are asked of them.
+    fn model_rows(&mut self, server: &Name, text: &Expr) -> Option<Rel> {
+        let folding = std::mem::replace(&mut self.folding, true);
+        let value = self.capture(|binder| binder.value(text, &Scope::default())).0;
+        self.folding = folding;
+        let (language, model) = model_query(value.texts.known().first()?)?;
+        let message = format!("This query to {} is {language}, so its columns are known only by name.", server.text);
+        self.report(NOT_SQL, text.span, message);
+        let name = ObjectName { name: Name::quoted(model), ..ObjectName::default() };
+        let (connection, place) = (self.linked(server), self.place(text.span));
+        let key = self.catalog.directory().resolve(&connection, &name, Kind::Table, place, self.out).key;
+        self.effects.reads.push(key);
+        Some(Rel::open(Open { inferred: true, ..Open::of(key) }))
     }
 
     /// The rows of a prepared statement.
@@ -103,7 +127,7 @@ impl Binder<'_> {
                     .get(&key)
                     .cloned()
                     .unwrap_or_else(|| Rc::new(binder.parse(&key.1, expr, &connection)));
-                binder.fuel = binder.fuel.saturating_sub(key.1.len() / BYTES_PER_FUEL);
+                binder.spend(key.1.len() / BYTES_PER_FUEL);
                 binder.parsed.insert(key, script.clone());
                 // What is known may show that it moves no data, as with `ALTER INDEX`, and then nothing is lost.
                 let is_whole = texts.len() == value.texts.known().len() && !has_gap(texts[position]);
@@ -121,7 +145,6 @@ impl Binder<'_> {
                 }
                 results = std::mem::replace(&mut binder.frame.results, outer);
             }
-            true
         });
         results
     }
@@ -169,7 +192,7 @@ impl Binder<'_> {
         let mut names: Vec<Option<Str>> = bindings.iter().map(|(name, _)| name.clone()).collect();
         let slot = |(_, given): &Binding| Rc::new(Slot { born: scope, ..Slot::clone(&given.slot) });
         frame.positional = bindings.iter().map(slot).collect();
-        if self.rules.plsql {
+        if self.dialect.plsql {
             bind_in_turn(script.code.text(), &mut names, &mut frame.positional);
         }
         for (name, binding) in names.iter().zip(bindings) {
@@ -185,6 +208,21 @@ impl Binder<'_> {
         self.frame.statement.tables.extend(frame.statement.tables);
         frame.results
     }
+}
+
+/// The language of a query of a cube or tabular model, and the name of what it reads.
+fn model_query(text: &str) -> Option<(&'static str, &str)> {
+    let pattern = |pattern| Regex::new(pattern).expect("the pattern is valid");
+    static DAX: OnceLock<Regex> = OnceLock::new();
+    static MDX: OnceLock<Regex> = OnceLock::new();
+    if DAX.get_or_init(|| pattern(r"(?i-u)^\s*(?:EVALUATE|DEFINE)\b")).is_match(text) {
+        return Some(("DAX", "Model"));
+    }
+    // An axis and, after any subselects, the cube.
+    let mdx = r"(?is)\sON\s+(?:COLUMNS|ROWS|[01]|AXIS\s*\(\s*\d\s*\))\s+FROM\s*(?:\[([^\]]+)\]|([a-z_][a-z0-9_]*))";
+    let found = MDX.get_or_init(|| pattern(mdx)).captures(text)?;
+    let cube = found.get(1).or(found.get(2)).map(|cube| cube.as_str()).filter(|cube| !has_gap(cube));
+    Some(("MDX", cube.unwrap_or("Model")))
 }
 
 /// Oracle gives the arguments to `:1`, `:2` and `:name` in the order in which those appear, whatever they are called.

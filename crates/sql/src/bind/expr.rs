@@ -9,6 +9,7 @@ use super::rel::{Column, Rel};
 use super::scope::Scope;
 use super::text::Texts;
 use super::value::Value;
+use super::variables::with_field;
 use super::{Binder, deeper};
 use crate::syntax::{Argument, Call, Expr, ExprKind, Query, Window};
 
@@ -150,7 +151,7 @@ impl Binder<'_> {
             ExprKind::Name(path) => path.last().cloned().unwrap_or_default(),
             ExprKind::Field(_, name) => name.clone(),
             ExprKind::Cast(of, _) => self.implied_name(of),
-            ExprKind::Call(call) if self.rules.calls_name_columns => call.name.last().cloned().unwrap_or_default(),
+            ExprKind::Call(call) if self.dialect.calls_name_columns => call.name.last().cloned().unwrap_or_default(),
             _ => Name::default(),
         }
     }
@@ -188,8 +189,8 @@ impl Binder<'_> {
         let is_column =
             || scope.levels().any(|level| super::scope::listed(&level.ranges, self.wanted(first)).is_some());
         let is_value = functions::is_method(method)
-            || (!self.rules.transact && (scope.qualified(path).is_some() || self.has_variable(&first.text)))
-            || (self.rules.structs && is_column());
+            || (!self.dialect.transact && (scope.qualified(path).is_some() || self.has_variable(&first.text)))
+            || (self.dialect.structs && is_column());
         is_value.then(|| self.name(path, span, scope))
     }
 
@@ -211,9 +212,17 @@ impl Binder<'_> {
             _ => None,
         };
         match (class, &call.arguments[..]) {
-            (Class::Struct, arguments) => {
+            (Class::Struct | Class::Zip, arguments) => {
                 let fields = arguments.iter().map(|one| (one.name.as_ref().unwrap_or(&UNNAMED), &one.value));
-                return self.structure(fields, scope);
+                let row = self.structure(fields, scope);
+                return if class == Class::Zip { row.collected() } else { row };
+            }
+            (Class::Extend, [record, fields @ ..]) => {
+                let mut record = self.value(&record.value, scope);
+                for Argument { name, value, .. } in fields {
+                    record = with_field(record, name.as_slice(), self.value(value, scope));
+                }
+                return record;
             }
             (Class::Pairs, arguments) if arguments.len() % 2 == 0 => {
                 if let Some(names) = arguments.iter().step_by(2).map(text).collect::<Option<Vec<Name>>>() {
@@ -229,7 +238,7 @@ impl Binder<'_> {
             (_, [variable]) if name == "getvariable" => {
                 return text(variable).map(|variable| self.signed_variable(&variable.text)).unwrap_or_default();
             }
-            (_, [which]) if name == "columns" && self.rules.generators => {
+            (_, [which]) if name == "columns" && self.dialect.generators => {
                 return self.current_column(&which.value, scope);
             }
             (_, [of, field]) if functions::picks_field(name) => {
@@ -246,14 +255,19 @@ impl Binder<'_> {
             _ => {}
         }
         if let [variable] = &call.name[..]
-            && !self.rules.transact
+            && !self.dialect.transact
             && let Some(collection) = self.collection(&variable.text)
         {
             return collection;
         }
 
         let values = self.arguments(name, &call.arguments, scope);
-        let texts = if self.folding { self.fold_call(name, &values) } else { Texts::Unknown };
+        let texts = match values.first().filter(|_| self.folding) {
+            Some(first) => {
+                self.fold_cut(name, &call.arguments, &first.texts).unwrap_or_else(|| self.fold_call(name, &values))
+            }
+            None => Texts::Unknown,
+        };
         let count = values.len();
         let chosen = |values: Vec<Value>, is_result: &dyn Fn(usize) -> bool, role: Role| {
             let mut deciders = Value::default();
@@ -292,7 +306,7 @@ impl Binder<'_> {
 
     /// The value of each argument. A lambda's parameters stand for the elements of the first.
     pub(super) fn arguments(&mut self, name: &str, arguments: &[Argument], scope: &Scope) -> Vec<Value> {
-        let keyword = functions::keyword_argument(name, arguments.len(), self.rules);
+        let keyword = functions::keyword_argument(name, arguments.len(), self.dialect);
         let mut values: Vec<Value> = Vec::with_capacity(arguments.len());
         for (position, Argument { value, .. }) in arguments.iter().enumerate() {
             values.push(match &value.kind {

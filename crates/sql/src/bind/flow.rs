@@ -12,7 +12,7 @@ use super::state::Slot;
 use super::value::{Effects, Value};
 use crate::catalog::renaming;
 use crate::script::{assigns, first_select};
-use crate::syntax::{Body, Destination, Expr, ExprKind, Query, Rows, Statement, StatementKind};
+use crate::syntax::{Body, Destination, Expr, ExprKind, Query, RoutineKind, Rows, Statement, StatementKind};
 
 /// A loop is run again until it is stable, at most this many times.
 const MAX_PASSES: usize = 6;
@@ -29,25 +29,7 @@ pub fn switch(connection: &mut Connection, database: Option<&Name>, schema: Opti
     }
 }
 
-/// Whether every way through these statements leaves the routine.
-pub fn returns(body: &[Statement]) -> bool {
-    body.last().is_some_and(|last| match &last.kind {
-        StatementKind::Return(_) => true,
-        StatementKind::Block { body, handlers } => returns(body) && handlers.iter().all(|handler| returns(handler)),
-        StatementKind::If { branches, otherwise } => {
-            returns(otherwise) && branches.iter().all(|(_, body)| returns(body))
-        }
-        _ => false,
-    })
-}
-
 impl Binder<'_> {
-    pub(super) fn statements(&mut self, statements: &[Statement]) {
-        for statement in statements {
-            self.guarded(statement.span, |binder| binder.run(statement));
-        }
-    }
-
     pub(super) fn run(&mut self, statement: &Statement) {
         if let Some((old, new)) = renaming(statement) {
             return self.rename_table(&old, &new);
@@ -73,7 +55,7 @@ impl Binder<'_> {
             StatementKind::CreateTable(create) => self.create_table(create),
             StatementKind::CreateView(create) => self.create_view(create),
             StatementKind::CreateRoutine(routine) => self.create_routine(routine),
-            StatementKind::CreatePackage { .. } | StatementKind::CreateSynonym { .. } => {}
+            StatementKind::CreatePackage { .. } | StatementKind::CreateSynonym { .. } | StatementKind::Label(_) => {}
             StatementKind::AlterTable { table, change } => self.alter_table(table, change),
             StatementKind::Drop(tables) => tables.iter().for_each(|table| self.drop_table(table)),
             StatementKind::Use { database, schema } => {
@@ -119,10 +101,9 @@ impl Binder<'_> {
                     Some(value) => self.return_value(value),
                     None => {}
                 }
-                if self.frame.site.is_some() {
-                    self.frame.exits.push(self.state.changes(self.frame.mark));
-                }
+                self.leave_routine();
             }
+            StatementKind::Jump(jump) => self.jump(jump),
             StatementKind::Yield(rows) => {
                 let rows = match rows {
                     Some(rows) => self.rows(rows, None),
@@ -173,58 +154,71 @@ impl Binder<'_> {
     }
 
     /// Runs each of `count` alternatives from the present state, and goes on from wherever any of them ends.
-    /// `run` says whether the code goes on after its alternative. Returns whether some slot gained a source.
-    pub(super) fn alternatives(&mut self, count: usize, mut run: impl FnMut(&mut Self, usize) -> bool) -> bool {
+    /// Returns whether some slot gained a source.
+    pub(super) fn alternatives(&mut self, count: usize, mut run: impl FnMut(&mut Self, usize)) -> bool {
         let (mark, guards) = (self.state.mark(), self.guards.clone());
         let mut ends = Vec::new();
         self.frame.branches += 1;
         for alternative in 0..count {
-            let goes_on = run(self, alternative);
+            self.frame.stopped = false;
+            run(self, alternative);
             let changes = self.state.rewind(mark);
-            ends.extend(goes_on.then_some(changes));
+            ends.extend((!self.frame.stopped).then_some(changes));
         }
         self.frame.branches -= 1;
-        self.guards = guards;
+        (self.guards, self.frame.stopped) = (guards, count > 0 && ends.is_empty());
         self.state.join(ends)
     }
 
     fn branch(&mut self, branches: &[(Expr, Vec<Statement>)], otherwise: &[Statement]) {
         let span = self.frame.statement.span;
         let (mark, outer) = (self.state.mark(), self.frame.conditions.clone());
-        let mut own = Value::default();
+        let (mut own, mut deciders, mut going_on) = (Value::default(), Effects::default(), 0);
         self.alternatives(branches.len() + 1, |binder, position| {
             let body = branches.get(position).map_or(otherwise, |(condition, body)| {
                 binder.guarded(span, |binder| {
-                    let condition = binder.guard(Some(condition));
-                    binder.frame.conditions = std::mem::take(&mut binder.frame.conditions).with(&condition.sources);
-                    own = std::mem::take(&mut own).with(&condition.sources);
+                    let value = binder.guard(Some(condition));
+                    binder.frame.conditions = std::mem::take(&mut binder.frame.conditions).with(&value.sources);
+                    own = std::mem::take(&mut own).with(&value.sources);
+                    deciders.add(&binder.capture(|binder| binder.influence(&value, Role::Filter, condition.span)).1);
                 });
                 body
             });
             binder.statements(body);
-            !returns(body)
+            going_on += usize::from(!binder.frame.stopped);
         });
         self.frame.conditions = outer;
-        // A variable that a branch sets is, from here on, what a `CASE` with these conditions would give.
-        let goes_on = branches.iter().map(|(_, body)| &body[..]).chain([otherwise]).filter(|body| !returns(body));
-        if !own.sources.is_empty() && goes_on.count() > 1 {
-            for (key, slot) in self.state.changes(mark) {
-                if let Some(slot) = slot.filter(|slot| slot.value.fields.is_none()) {
-                    self.state.set(key, Slot { value: slot.value.clone().with(&own.sources), ..Slot::clone(&slot) });
-                }
+        if own.sources.is_empty() || going_on < 2 {
+            return;
+        }
+        // A function's body is part of the expression that calls it, so there an `IF` counts as a `CASE` does.
+        // Elsewhere it is part of no column's expression, and influences whatever its variables are written to.
+        let routine = self.frame.routine.as_ref();
+        let is_case = routine.is_some_and(|one| one.kind == RoutineKind::Function && !one.is_for_triggers());
+        deciders.influences.retain(|one| !self.parameters.contains(&one.key));
+        for (key, slot) in self.state.changes(mark) {
+            let Some(slot) = slot.filter(|slot| slot.value.fields.is_none()) else { continue };
+            let mut slot = Slot::clone(&slot);
+            match is_case {
+                true => slot.value = slot.value.with(&own.sources),
+                false => Effects::include(&mut slot.effects, &deciders),
             }
+            self.state.set(key, slot);
         }
     }
 
     fn block(&mut self, body: &[Statement], handlers: &[Vec<Statement>]) {
-        let declared = body.iter().filter(|_| !self.rules.transact).filter_map(|statement| match &statement.kind {
+        let declared = body.iter().filter(|_| !self.dialect.transact).filter_map(|statement| match &statement.kind {
             StatementKind::Declare { name, .. } => Some(self.own_key(&name.name.text)),
             _ => None,
         });
         let hidden: Vec<_> = declared.filter_map(|key| Some((self.state.get(&key)?.clone(), key))).collect();
         let mark = self.state.mark();
+        self.frame.tries += handlers.len().min(1);
         self.statements(body);
         if !handlers.is_empty() {
+            self.frame.tries -= 1;
+            let stopped = self.frame.stopped;
             self.alternatives(handlers.len() + 1, |binder, position| match handlers.get(position) {
                 Some(handler) => {
                     let start = binder.state.mark();
@@ -235,9 +229,8 @@ impl Binder<'_> {
                     let own = binder.state.changes(widened);
                     binder.state.rewind(start);
                     binder.state.join(vec![own]);
-                    !returns(handler)
                 }
-                None => true,
+                None => binder.frame.stopped = stopped,
             });
         }
         hidden.into_iter().for_each(|(slot, key)| self.state.set(key, slot));
@@ -263,9 +256,8 @@ impl Binder<'_> {
             self.repeating = outer || pass > 0;
             let grew = self.alternatives(2, |binder, position| {
                 if position == 0 {
-                    body(binder);
+                    binder.loop_pass(&mut body);
                 }
-                true
             });
             if !grew {
                 break;

@@ -6,12 +6,12 @@ use lineal_model::{Name, Open, Role, Span, fold, same_name};
 
 use super::expr::{combined, each_name};
 use super::rel::{Column, Rel};
-use super::rules::PivotNames;
 use super::scope::{Range, Scope, Visibility, listed};
 use super::value::Value;
 use super::{Binder, deeper, functions};
+use crate::dialect::PivotNames;
 use crate::syntax::{
-    Call, ColumnDefinition, Expr, ExprKind, Ident, Join, JoinCondition, JoinKind, ObjectRef, Pivot, Relation,
+    Argument, Call, ColumnDefinition, Expr, ExprKind, Ident, Join, JoinCondition, JoinKind, ObjectRef, Pivot, Relation,
     RelationKind, Unpivot,
 };
 
@@ -26,7 +26,10 @@ impl Binder<'_> {
                 JoinCondition::None if *kind == JoinKind::Inner && !is_lateral(relation) => left = right,
                 JoinCondition::None => {}
                 JoinCondition::On(condition) => self.decide(condition, Role::Join, scope),
-                JoinCondition::Using(names) => self.share(names, *kind, left, right, scope),
+                JoinCondition::Using(names, alias) => {
+                    self.share(names, *kind, left, right, scope);
+                    alias.iter().for_each(|alias| scope.ranges[left].alias.clone_from(&alias.text));
+                }
                 JoinCondition::Natural => {
                     let (lefts, rights) = scope.ranges[left..].split_at(right - left);
                     let names = lefts.iter().flat_map(|range| {
@@ -79,19 +82,19 @@ impl Binder<'_> {
                 range.schema = object.name.schema.as_ref().map(|schema| schema.text.clone());
                 let is_bare = object.name.schema.is_none() && object.name.database.is_none();
                 if let Some(rel) = is_bare.then(|| self.read_cte(&object.name.name)).flatten() {
-                    range.rel = rel;
+                    (range.rel, range.whole) = (rel, self.is_whole_name(&object.name.name));
                 } else if let Some(array) = self.array_path(object, scope) {
                     range.rel = Arc::new(elements(array, alias.unwrap_or(&object.name.name)));
                 } else {
                     let table = self.table(object);
                     self.read(&table);
                     range.rel = table.rel.clone();
-                    range.table = Some(table);
+                    (range.table, range.whole) = (Some(table), true);
                 }
             }
             RelationKind::Query(query) => {
-                range.rel = Arc::new(self.query(query, scope));
-                if query.packed && !self.rules.structs {
+                (range.rel, range.whole) = (Arc::new(self.query(query, scope)), self.is_whole(query));
+                if query.packed && !self.dialect.structs {
                     let packed = Column::new(Name::default(), Value::record(range.rel), self.place(query.span));
                     range.rel = Arc::new([packed].into_iter().collect());
                 }
@@ -157,7 +160,7 @@ impl Binder<'_> {
     /// The array that `FROM t, t.items` reads.
     fn array_path(&mut self, object: &ObjectRef, scope: &Scope) -> Option<Value> {
         let name = &object.name;
-        let outer = name.schema.as_ref().filter(|_| self.rules.structs)?;
+        let outer = name.schema.as_ref().filter(|_| self.dialect.structs)?;
         let path: Vec<Name> =
             [&name.server, &name.database].into_iter().flatten().chain([outer, &name.name]).cloned().collect();
         let range = scope.range(&path[..1])?;
@@ -193,7 +196,7 @@ impl Binder<'_> {
         let (name, alias) = (fold(&last.text), alias.unwrap_or(last));
         if let Some(mut rel) = self.user_table_function(call, span, scope) {
             if let [only] = &mut rel.columns_mut()[..]
-                && (only.name().text.is_empty() || !self.rules.transact)
+                && (only.name().text.is_empty() || !self.dialect.transact)
             {
                 // A function that returns a set of scalars goes by its alias too.
                 let value = only.value.clone();
@@ -207,6 +210,12 @@ impl Binder<'_> {
         let first = call.arguments.first().map(|argument| &argument.value);
         if let Some(Expr { kind: ExprKind::Text(path), .. }) = first.filter(|_| functions::reads_file(&name)) {
             return self.file(path, columns, span);
+        }
+        if let Some(named) = first.filter(|_| name == "query_table") {
+            let table =
+                self.table(&ObjectRef { span, computed: Some(Box::new(named.clone())), ..ObjectRef::default() });
+            self.read(&table);
+            return Rel::clone(&table.rel);
         }
         if name == "result_scan" {
             let latest = first.is_some_and(|id| matches!(&id.kind, ExprKind::Call(id) if id.arguments.is_empty()));
@@ -243,7 +252,11 @@ impl Binder<'_> {
             }
             (_, Some(names)) => {
                 let element = values.first().cloned().unwrap_or_default().element().with(&all.sources);
-                let keeps_fields = values.len() == 1 && values[0].fields.is_some();
+                let is_switch = |one: &Argument| {
+                    one.name.as_ref().is_some_and(|name| matches!(&*fold(&name.text), "outer" | "mode"))
+                };
+                let keeps_fields = call.arguments.iter().skip(1).all(is_switch)
+                    && values.first().is_some_and(|first| first.fields.is_some());
                 let value = |name: &str| match name {
                     "value" | "col" if keeps_fields => values[0].clone().element(),
                     "value" | "col" => element.clone(),
@@ -254,7 +267,7 @@ impl Binder<'_> {
             _ if functions::is_series(&name) => [Column::new(alias.clone(), all.clone(), None)].into_iter().collect(),
             _ => Rel::opaque(all.clone()),
         };
-        rel.element = rel.columns().len() <= 1 && !self.rules.transact;
+        rel.element = rel.columns().len() <= 1 && !self.dialect.transact;
         rel.rest = Some(all);
         rel
     }
@@ -310,7 +323,7 @@ impl Binder<'_> {
         }
         for value in &pivot.values {
             let is_string = self.frame.code.text().get(value.span.range()).is_some_and(|text| text.starts_with('\''));
-            let style = self.rules.pivot_names;
+            let style = self.dialect.pivot_names;
             let text = match style {
                 PivotNames::QuotedValueFirst if is_string => format!("'{}'", value.name.text),
                 _ => value.name.text.to_string(),
@@ -352,7 +365,7 @@ impl Binder<'_> {
             added.push(Column::new(name.clone(), value, self.place(*span)));
         }
         let label = Column::new(unpivot.label.name.clone(), Value::default(), self.place(unpivot.label.span));
-        added.insert(if self.rules.unpivot_label_last { added.len() } else { 0 }, label);
+        added.insert(if self.dialect.unpivot_label_last { added.len() } else { 0 }, label);
         rel.columns_mut().retain(|own| !added.iter().any(|new| same_name(&new.name().text, &own.name().text)));
         added.into_iter().for_each(|column| rel.push(column));
         rel

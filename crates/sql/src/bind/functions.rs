@@ -2,7 +2,7 @@
 
 use lineal_model::Role;
 
-use super::rules::Rules;
+use crate::dialect::Dialect;
 
 /// How a function's result follows from its arguments. One that is not listed uses them all.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -25,6 +25,10 @@ pub enum Class {
     Decode,
     /// A struct with a field for each argument.
     Struct,
+    /// An array of structs with a field for each argument.
+    Zip,
+    /// Its first argument, a struct, with a field for each of the others.
+    Extend,
     /// A struct from alternating names and values.
     Pairs,
     /// An array of what a lambda makes of each element.
@@ -48,6 +52,8 @@ pub fn class(name: &str) -> Class {
         "iif" | "if" | "iff" | "nvl2" | "choose" | "elt" => Class::Choice,
         "decode" => Class::Decode,
         "struct" | "struct_pack" | "row" => Class::Struct,
+        "arrays_zip" => Class::Zip,
+        "struct_insert" | "struct_update" => Class::Extend,
         "named_struct"
         | "object_construct"
         | "object_construct_keep_null"
@@ -109,13 +115,13 @@ pub fn role(name: &str) -> Role {
 }
 
 /// The position of the argument that is a keyword, such as a date part, though it looks like a column.
-pub fn keyword_argument(name: &str, count: usize, rules: &Rules) -> Option<usize> {
+pub fn keyword_argument(name: &str, count: usize, dialect: &Dialect) -> Option<usize> {
     match name {
-        "date_diff" | "datetime_diff" | "timestamp_diff" | "time_diff" if rules.date_part_last => Some(2),
-        "date_trunc" | "datetime_trunc" | "timestamp_trunc" | "time_trunc" if rules.date_part_last => Some(1),
+        "date_diff" | "datetime_diff" | "timestamp_diff" | "time_diff" if dialect.date_part_last => Some(2),
+        "date_trunc" | "datetime_trunc" | "timestamp_trunc" | "time_trunc" if dialect.date_part_last => Some(1),
         "dateadd" | "datediff" | "datediff_big" | "date_add" | "date_diff" | "timeadd" | "timediff"
         | "timestampadd" | "timestampdiff" | "date_bucket" => (count >= 3).then_some(0),
-        "date_trunc" | "date_part" | "pgdate_part" => rules.bare_date_parts.then_some(0),
+        "date_trunc" | "date_part" | "pgdate_part" => dialect.bare_date_parts.then_some(0),
         "datepart" | "datename" | "datetrunc" | "get_format" | "identity" | "xmlelement" => Some(0),
         "last_day" | "normalize" | "normalize_and_casefold" => Some(1),
         _ => None,
@@ -213,6 +219,6 @@ pub fn is_system_procedure(name: &str, has_schema: bool, database: Option<&str>)
         "unprepare",
         "execute",
     ];
-    let Some(rest) = name.strip_prefix("sp_") else { return false };
+    let Some(rest) = name.strip_prefix("sp_") else { return database == Some("msdb") && name.starts_with("sysmail_") };
     matches!(database, Some("master" | "msdb")) || (!has_schema && verbs.iter().any(|verb| rest.starts_with(verb)))
 }

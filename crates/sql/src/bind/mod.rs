@@ -5,24 +5,27 @@
 
 mod calls;
 mod codes;
+mod cuts;
 mod ddl;
 mod dml;
 mod dynamic;
 mod expr;
+mod files;
 mod flow;
 mod from;
 mod functions;
+mod jumps;
 mod query;
 mod rel;
 mod results;
 mod routine;
-mod rules;
 mod scope;
 mod select;
 mod star;
 mod state;
 mod tables;
 mod targets;
+mod temporary_views;
 mod text;
 mod types;
 mod units;
@@ -39,10 +42,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
 
 use crate::Catalog;
+use crate::dialect::Dialect;
 use crate::script::Steps;
 pub(crate) use flow::switch;
 use rel::{Rel, Wanted};
-use rules::Rules;
 use state::{Changes, Slot, SlotKey, State};
 pub(crate) use tables::Shape;
 pub(crate) use units::{definition, embedded, expression, script, table};
@@ -52,18 +55,19 @@ use value::{Effects, Sources, Value};
 const MAX_DEPTH: usize = 32;
 /// How many statements can be run through calls and dynamic SQL at a stretch. Each statement of the code that is being
 /// bound gives `REFILL` back, so the whole takes time in step with its length.
-const FUEL: usize = 30_000;
-const REFILL: usize = 200;
+const FUEL: isize = 30_000;
+const REFILL: isize = 100;
 
 /// Binds one definition, one script or one piece of embedded SQL.
 struct Binder<'a> {
     catalog: &'a Catalog<'a>,
     out: &'a mut Fragment,
-    rules: &'static Rules,
+    dialect: &'static Dialect,
     frame: Frame,
     /// How many frames are below this one.
     depth: usize,
-    fuel: usize,
+    /// A routine that has been entered runs to its end, so this can fall below zero, and later statements repay it.
+    fuel: isize,
     /// The routines that are running, by where they are named.
     running: Vec<Place>,
     /// What the current statement has read, and what decides its rows.
@@ -73,6 +77,8 @@ struct Binder<'a> {
     /// Whether a loop around the current statement is past its first pass.
     repeating: bool,
     ctes: Vec<query::Cte>,
+    /// Whether a temporary view is being worked out again, for which all beneath it has been.
+    refreshing: bool,
     state: State,
     /// Whether the code has made a temporary table, which a routine that it calls could use.
     made_temporaries: bool,
@@ -141,6 +147,12 @@ struct Frame {
     /// Where the trail of the state was when it began, and what had changed at each `RETURN`.
     mark: usize,
     exits: Vec<Changes>,
+    /// Where jumps from the current statement can go, the nearest last.
+    landings: Vec<jumps::Landing>,
+    /// Whether the last statement has jumped, so that the code does not go on from it.
+    stopped: bool,
+    /// How many blocks with handlers are around the current statement.
+    tries: usize,
     statement: Current,
 }
 
@@ -188,6 +200,9 @@ impl Frame {
             conditions: Value::default(),
             mark: 0,
             exits: Vec::new(),
+            landings: Vec::new(),
+            stopped: false,
+            tries: 0,
             statement: Current::default(),
         }
     }
@@ -198,7 +213,7 @@ impl<'a> Binder<'a> {
         Self {
             catalog,
             out,
-            rules: Rules::of(frame.connection.platform),
+            dialect: Dialect::of(frame.connection.platform),
             frame,
             depth: 0,
             fuel: FUEL,
@@ -207,6 +222,7 @@ impl<'a> Binder<'a> {
             guards: Rc::default(),
             repeating: false,
             ctes: Vec::new(),
+            refreshing: false,
             state: State::default(),
             made_temporaries: false,
             cursors: FxHashMap::default(),
@@ -286,7 +302,7 @@ impl<'a> Binder<'a> {
 
     /// Does some work in another frame, which is then handed back.
     fn within<T>(&mut self, frame: Frame, work: impl FnOnce(&mut Self) -> T) -> (T, Frame) {
-        let rules = std::mem::replace(&mut self.rules, Rules::of(frame.connection.platform));
+        let dialect = std::mem::replace(&mut self.dialect, Dialect::of(frame.connection.platform));
         let outer = std::mem::replace(&mut self.frame, frame);
         let (ctes, effects) = (std::mem::take(&mut self.ctes), std::mem::take(&mut self.effects));
         let (folding, running) = (std::mem::replace(&mut self.folding, true), self.running.len());
@@ -294,7 +310,7 @@ impl<'a> Binder<'a> {
         let result = catch_unwind(AssertUnwindSafe(|| deeper(|| work(self))));
         self.depth -= 1;
         self.running.truncate(running);
-        (self.rules, self.ctes, self.effects, self.folding) = (rules, ctes, effects, folding);
+        (self.dialect, self.ctes, self.effects, self.folding) = (dialect, ctes, effects, folding);
         let inner = std::mem::replace(&mut self.frame, outer);
         (result.unwrap_or_else(|panic| resume_unwind(panic)), inner)
     }
@@ -308,11 +324,11 @@ impl<'a> Binder<'a> {
         match (self.depth, self.repeating) {
             (0, false) => self.fuel = FUEL.min(self.fuel + REFILL),
             (0, true) => {}
-            _ => self.fuel = self.fuel.saturating_sub(1),
+            _ => self.spend(1),
         }
         let (folding, guards) = (self.folding, self.guards.clone());
         if catch_unwind(AssertUnwindSafe(|| deeper(|| work(self)))).is_err() {
-            (self.folding, self.guards) = (folding, guards);
+            (self.folding, self.guards, self.refreshing) = (folding, guards, false);
             self.ctes.clear();
             self.report(codes::FAULT, span, "This statement could not be analysed.");
         }
@@ -324,6 +340,12 @@ impl<'a> Binder<'a> {
             let statement = &text[..text.floor_char_boundary(80)];
             tracing::debug!(target: "lineal::statement", file, offset, microseconds, statement, "bound");
         }
+    }
+
+    /// Counts some work against the limit. That of the outermost code runs up no debt, since it is done only once.
+    fn spend(&mut self, statements: usize) {
+        let floor = if self.depth == 0 { self.fuel.min(0) } else { isize::MIN };
+        self.fuel = self.fuel.saturating_sub_unsigned(statements).max(floor);
     }
 
     /// Whether one more call or dynamic statement may be followed. If not, that is reported.

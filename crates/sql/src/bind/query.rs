@@ -10,7 +10,7 @@ use super::rel::{Column, Rel, word};
 use super::scope::{Aliases, Scope};
 use super::value::{Effects, Value};
 use super::{Binder, deeper};
-use crate::syntax::{self, Body, Expr, Ident, Query, SetOperator};
+use crate::syntax::{self, Body, Expr, Ident, Query, Relation, RelationKind, SetOperator};
 
 /// A recursive CTE is read again until it is stable, at most this many times.
 const MAX_RECURSIONS: usize = 64;
@@ -20,6 +20,7 @@ pub struct Cte {
     rel: Arc<Rel>,
     effects: Rc<Effects>,
     used: bool,
+    whole: bool,
 }
 
 impl Binder<'_> {
@@ -28,7 +29,8 @@ impl Binder<'_> {
             let visible = self.ctes.len();
             for cte in &query.with {
                 let (rel, effects) = self.capture(|binder| binder.cte(cte, query.recursive, outer));
-                self.ctes.push(Cte { word: word(&cte.name.name.text), rel: Arc::new(rel), effects, used: false });
+                let (word, whole) = (word(&cte.name.name.text), self.is_whole(&cte.query));
+                self.ctes.push(Cte { word, rel: Arc::new(rel), effects, used: false, whole });
             }
             let rel = match &query.body {
                 Body::Select(select) => self.select(select, &query.order, outer),
@@ -53,12 +55,28 @@ impl Binder<'_> {
         Some(cte.rel.clone())
     }
 
+    /// Whether a query gives every row of one table, so that a write through it reaches them all.
+    pub(super) fn is_whole(&self, query: &Query) -> bool {
+        let Body::Select(select) = &query.body else { return false };
+        let [syntax::Join { relation: Relation { kind: RelationKind::Table(table), .. }, .. }] = &select.from[..]
+        else {
+            return false;
+        };
+        !query.limited && query.with.is_empty() && select.filters.is_empty() && self.is_whole_name(&table.name.name)
+    }
+
+    /// The same of a name, which is a table's unless it is a CTE's.
+    pub(super) fn is_whole_name(&self, name: &Name) -> bool {
+        let wanted = word(&name.text);
+        self.ctes.iter().rev().find(|cte| cte.word == wanted).is_none_or(|cte| cte.whole)
+    }
+
     fn cte(&mut self, cte: &syntax::Cte, recursive: bool, outer: &Scope) -> Rel {
         let mut query = &cte.query;
         while let (Body::Nested(inner), []) = (&query.body, &query.with[..]) {
             query = inner;
         }
-        let may_recur = (recursive || self.rules.implicit_recursion) && query.with.is_empty();
+        let may_recur = (recursive || self.dialect.implicit_recursion) && query.with.is_empty();
         let (Body::Set(branches), true) = (&query.body, may_recur) else {
             let rel = self.query(&cte.query, outer);
             return self.renamed(rel, &cte.columns);
@@ -68,7 +86,13 @@ impl Binder<'_> {
         let mut rel = self.renamed(anchor, &cte.columns);
         for _ in 0..MAX_RECURSIONS {
             let (size, effects) = (rel.size(), Rc::default());
-            self.ctes.push(Cte { word: word(&cte.name.name.text), rel: Arc::new(rel.clone()), effects, used: false });
+            self.ctes.push(Cte {
+                word: word(&cte.name.name.text),
+                rel: Arc::new(rel.clone()),
+                effects,
+                used: false,
+                whole: false,
+            });
             rel = self.combine(rel, others, query.span, outer);
             if !self.ctes.pop().is_some_and(|own| own.used) || rel.size() == size {
                 break;

@@ -48,11 +48,13 @@ pub struct Column {
     pub place: Option<Place>,
     /// An `INSERT` with no column list passes over it.
     pub automatic: bool,
+    /// A star passes over it.
+    pub invisible: bool,
 }
 
 impl Column {
     pub fn new(name: Name, value: Value, place: impl Into<Option<Place>>) -> Self {
-        Self { word: word(&name.text), name, value, place: place.into(), automatic: false }
+        Self { word: word(&name.text), name, value, place: place.into(), automatic: false, invisible: false }
     }
 
     pub fn name(&self) -> &Name {
@@ -143,7 +145,8 @@ impl Rel {
             if column.value.fields.is_some() {
                 value.fields = column.value.clone().map(&|sources| sources.clone_from(&value.sources)).fields;
             }
-            stored.push(Column { automatic: column.automatic, ..Column::new(name, value, column.place) });
+            let Column { automatic, invisible, .. } = *column;
+            stored.push(Column { automatic, invisible, ..Column::new(name, value, column.place) });
         }
         if self.unlisted.is_some() || self.rest.is_some() {
             (stored.open, stored.unlisted) = (vec![Open::of(key)], self.unlisted.clone());

@@ -10,7 +10,7 @@ use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
 use super::calls::Callee;
-use super::flow::returns;
+use super::ddl::formulas;
 use super::rel::Rel;
 use super::results::{Origin, ResultSet};
 use super::scope::Scope;
@@ -150,7 +150,7 @@ impl<'a> Binder<'a> {
         // The routine's variables end with it, and so do the temporary tables that it made.
         for (key, slot) in self.state.rewind(mark) {
             let is_local_table =
-                key.0 == TABLES && key.1.starts_with('#') && !key.1.starts_with("##") && self.rules.transact;
+                key.0 == TABLES && key.1.starts_with('#') && !key.1.starts_with("##") && self.dialect.transact;
             let is_shared = key.0 < entry || self.packages.values().any(|&scope| scope == key.0);
             if is_shared && !(is_local_table && slot.as_ref().is_some_and(|slot| slot.born >= entry)) {
                 self.state.put(key, slot);
@@ -159,7 +159,7 @@ impl<'a> Binder<'a> {
         for (position, (parameter, slot)) in routine.parameters.iter().zip(outputs).enumerate() {
             let argument = argument_for(parameter, position, given).map(|given| given.argument);
             let target =
-                argument.filter(|one| one.output || !self.rules.transact).and_then(|one| assignable(&one.value));
+                argument.filter(|one| one.output || !self.dialect.transact).and_then(|one| assignable(&one.value));
             if let Some((target, slot)) = target.zip(slot) {
                 self.assign_slot(&target, &slot);
             }
@@ -229,16 +229,13 @@ impl<'a> Binder<'a> {
         let table = routine.table_variable.as_ref().map(|name| (own, fold(&name.text)));
         if let Some(key) = &table {
             let rel = blank(&self.listed_columns(&routine.columns, None), Some(key));
-            self.state.set(key.clone(), Slot::rows(rel, Rc::default(), own));
+            self.state
+                .set(key.clone(), Slot { computed: formulas(&routine.columns), ..Slot::rows(rel, Rc::default(), own) });
         }
         self.frame.mark = self.state.mark();
         self.statements(&routine.body);
-        if !self.frame.exits.is_empty() {
-            let mut exits = std::mem::take(&mut self.frame.exits);
-            let end = self.state.rewind(self.frame.mark);
-            exits.extend((!returns(&routine.body)).then_some(end));
-            self.state.join(exits);
-        }
+        let exits = std::mem::take(&mut self.frame.exits);
+        self.land(self.frame.mark, exits);
         let slot_of = |parameter: &Parameter| {
             self.state.get(&(own, fold(&parameter.name.name.text))).filter(|_| parameter.output).cloned()
         };
@@ -305,7 +302,7 @@ impl<'a> Binder<'a> {
     }
 
     fn is_in_plsql_block(&mut self, routine: &Routine) -> bool {
-        self.rules.plsql
+        self.dialect.plsql
             && routine.trigger.is_none()
             && self.find(&routine.name.name, Kind::Procedure, routine.name.span).is_none()
     }

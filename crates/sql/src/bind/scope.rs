@@ -7,10 +7,10 @@ use lineal_model::{Key, Name, Open, Role, Span, Str, same_name};
 use super::Binder;
 use super::codes::UNKNOWN_COLUMN;
 use super::rel::{Column, Rel, Wanted};
-use super::rules::NILADIC;
 use super::tables::{Home, Table};
 use super::text::has_gap;
 use super::value::Value;
+use crate::dialect::NILADIC;
 use crate::syntax::Window;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -38,6 +38,8 @@ pub struct Range {
     /// Columns that a `USING` join has replaced with shared ones.
     pub hidden: Vec<Str>,
     pub visibility: Visibility,
+    /// Whether it has every row of one table.
+    pub whole: bool,
 }
 
 impl Range {
@@ -145,7 +147,7 @@ impl Binder<'_> {
         if let Some((range, [column, fields @ ..])) = scope.qualified(path) {
             let value = self.column(&range.rel, column, span).or_else(|| {
                 // A table's name can also be that of its struct column, which the rest is then a field of.
-                let own = range.rel.position(first).filter(|_| self.rules.structs)?;
+                let own = range.rel.position(first).filter(|_| self.dialect.structs)?;
                 Some(self.field(&range.rel.columns()[own].value, column, span))
             });
             let value = value.unwrap_or_else(|| self.unknown_column(column, span, std::slice::from_ref(range)));
@@ -157,7 +159,7 @@ impl Binder<'_> {
         match self.bare(first, fields.is_empty(), span, scope) {
             Some(value) => self.fields(value, fields, span),
             // A sequence, or a constant of a package that was not scanned.
-            None if !fields.is_empty() && !self.rules.transact => Value::default(),
+            None if !fields.is_empty() && !self.dialect.transact => Value::default(),
             None => match scope.levels().find(|level| !level.ranges.is_empty()) {
                 Some(level) if fields.is_empty() => self.unknown_column(first, span, &level.ranges),
                 Some(_) => {
@@ -172,7 +174,7 @@ impl Binder<'_> {
     /// A name that no alias qualifies. `alone` is false when fields follow it.
     fn bare(&mut self, name: &Name, alone: bool, span: Span, scope: &Scope) -> Option<Value> {
         let wanted = self.wanted(name);
-        if self.rules.variables_first
+        if self.dialect.variables_first
             && let Some(value) = self.read_variable(&name.text)
         {
             return Some(value);
@@ -203,7 +205,7 @@ impl Binder<'_> {
                 return Some(Value::default());
             }
         }
-        if !alone && !self.rules.structs {
+        if !alone && !self.dialect.structs {
             return outer.map(|(value, _)| value);
         }
         // The fields of an array with no alias can be reached only bare, so it is there for such names.
@@ -231,7 +233,7 @@ impl Binder<'_> {
 
     fn is_pseudo_column(&self, name: &Name) -> bool {
         !name.quoted
-            && NILADIC.iter().chain(self.rules.pseudo_columns).any(|word| word.eq_ignore_ascii_case(&name.text))
+            && NILADIC.iter().chain(self.dialect.pseudo_columns).any(|word| word.eq_ignore_ascii_case(&name.text))
     }
 
     /// Whether a table with no DDL in this scope is known to have the column.
@@ -252,7 +254,7 @@ impl Binder<'_> {
         if range.rel.element {
             return range.rel.rest.clone();
         }
-        let is_row = self.rules.structs && (range.aliased || range.rel.unlisted.is_none());
+        let is_row = self.dialect.structs && (range.aliased || range.rel.unlisted.is_none());
         is_row.then(|| Value::record(range.rel.clone()))
     }
 
@@ -260,9 +262,16 @@ impl Binder<'_> {
     pub(super) fn column(&mut self, rel: &Rel, name: &Name, span: Span) -> Option<Value> {
         match rel.find(self.wanted(name)) {
             Some(position) => Some(rel.columns()[position].value.clone()),
+            None if let Some(column) = self.numbered_column(rel, name) => Some(column.value.clone()),
             None if name.text.starts_with(['_', '$']) && self.is_pseudo_column(name) => Some(Value::default()),
             None => self.unlisted([rel].into_iter(), name, span),
         }
+    }
+
+    /// The column that `alias.$1` is.
+    fn numbered_column<'r>(&self, rel: &'r Rel, name: &Name) -> Option<&'r Column> {
+        let number = name.text.strip_prefix('$').filter(|_| self.dialect.numbered_columns && rel.unlisted.is_none())?;
+        rel.columns().get(number.parse::<usize>().ok()?.checked_sub(1)?)
     }
 
     /// The column of one side of a join.

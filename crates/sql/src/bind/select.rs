@@ -18,13 +18,13 @@ impl Binder<'_> {
         self.join_named_tables(expressions(select), &mut scope);
         scope.complete = true;
         self.note_qualified(select, &scope);
-        if self.rules.lateral_aliases {
+        if self.dialect.lateral_aliases {
             scope.aliases = Aliases::AfterColumns;
         }
         let assigned = self.items(&select.items, &mut scope);
         select.filters.iter().for_each(|filter| self.decide(filter, Role::Filter, &scope));
 
-        scope.aliases = if self.rules.transact { Aliases::Never } else { Aliases::AfterColumns };
+        scope.aliases = if self.dialect.transact { Aliases::Never } else { Aliases::AfterColumns };
         select.group.iter().for_each(|key| self.key(key, Role::Group, &scope));
         if select.group_all {
             self.group_by_all(select, &scope);
@@ -37,7 +37,17 @@ impl Binder<'_> {
         }
         // Only now is all known that decides the row which the variables take their values from.
         assigned.into_iter().for_each(|(variable, value)| self.assign(std::slice::from_ref(variable), value));
-        scope.selected
+        match scope.selected.columns() {
+            [only]
+                if select.as_value
+                    && let Some(fields) = only.value.opened() =>
+            {
+                let mut rows = Arc::unwrap_or_clone(fields);
+                (rows.rest, rows.element) = (Some(only.value.clone()), true);
+                rows
+            }
+            _ => scope.selected,
+        }
     }
 
     /// Binds a select list into the scope, and returns the variables that it assigns.
@@ -48,12 +58,14 @@ impl Binder<'_> {
         for (position, item) in items.iter().enumerate() {
             match item {
                 Item::Value { value, alias } => {
-                    if self.rules.generators && self.generated(value, alias.is_some(), scope) {
+                    if self.dialect.generators && self.generated(value, alias.is_some(), scope) {
                         continue;
                     }
                     let name = alias.as_ref().map_or_else(|| self.implied_name(value), |alias| alias.name.clone());
                     let mut column = Column::new(name, Value::default(), self.place(value.span));
-                    match self.rules.loose_names && self.waits(value, &items[position + 1..], &waiting, scope) {
+                    let is_identity = |name: &Name| same_name(&name.text, "identity");
+                    column.automatic = matches!(&value.kind, ExprKind::Call(call) if call.name.iter().all(is_identity));
+                    match self.dialect.loose_names && self.waits(value, &items[position + 1..], &waiting, scope) {
                         true => waiting.push((scope.selected.columns().len(), value)),
                         false => column.value = self.value(value, scope),
                     }
@@ -164,7 +176,7 @@ impl Binder<'_> {
     /// Whether a star was written as `COLUMNS(*)`.
     pub(super) fn is_columns(&self, star: &Expr) -> bool {
         let text = self.frame.code.text().get(star.span.range()).and_then(|text| text.get(..7));
-        self.rules.generators && text.is_some_and(|text| text.eq_ignore_ascii_case("columns"))
+        self.dialect.generators && text.is_some_and(|text| text.eq_ignore_ascii_case("columns"))
     }
 
     /// What `COLUMNS(…)` stands for: in a select list each column in turn, and elsewhere all at once.
@@ -206,7 +218,7 @@ impl Binder<'_> {
 
     /// Adds the tables that these expressions name though no `FROM` lists them, where the dialect joins those.
     pub(super) fn join_named_tables<'e>(&mut self, exprs: impl Iterator<Item = &'e Expr>, scope: &mut Scope) {
-        if !self.rules.loose_names {
+        if !self.dialect.loose_names {
             return;
         }
         for expr in exprs {

@@ -30,7 +30,7 @@ impl Binder<'_> {
         let first = into.columns().len();
         let mut shared: Vec<&Name> = Vec::new();
         for range in ranges.iter().filter(|range| range.visibility != Visibility::Qualified) {
-            if range.visibility == Visibility::Shared && !self.rules.using_first {
+            if range.visibility == Visibility::Shared && !self.dialect.using_first {
                 continue;
             }
             for (position, column) in range.rel.columns().iter().enumerate() {
@@ -38,13 +38,13 @@ impl Binder<'_> {
                 let mut column = column;
                 if range.hides(column.name()) {
                     let name = column.name();
-                    if self.rules.using_first || shared.iter().any(|done| same_name(&done.text, &name.text)) {
+                    if self.dialect.using_first || shared.iter().any(|done| same_name(&done.text, &name.text)) {
                         continue;
                     }
                     shared.push(name);
                     column = listed(ranges, self.wanted(name)).unwrap_or(column);
                 }
-                if is_kept(star, range, column.name()) {
+                if !column.invisible && is_kept(star, range, column.name()) {
                     into.push(Column::new(column.name().clone(), column.value.clone(), self.place(star.span)));
                 }
             }

@@ -10,6 +10,7 @@ use lineal_model::{Name, Str};
 use rustc_hash::FxHashMap;
 
 use super::rel::Rel;
+use super::temporary_views::TemporaryView;
 use super::value::{Effects, Value};
 use crate::syntax::Expr;
 
@@ -36,6 +37,8 @@ pub struct Slot {
     pub layout: Option<Arc<Rel>>,
     /// The computed columns of a temporary table.
     pub computed: Rc<[(Name, Expr)]>,
+    /// Set for a temporary view whose rows can change.
+    pub view: Option<Rc<TemporaryView>>,
 }
 
 impl Slot {

@@ -133,7 +133,7 @@ impl Binder<'_> {
     pub(super) fn named_table(&mut self, name: &ObjectName, span: Span) -> Table {
         if let Some(fired) = self.frame.trigger.as_ref().filter(|_| name.schema.is_none()) {
             let aliases = fired.aliases.iter().map(|alias| alias.text.as_str());
-            let standard = ["inserted", "deleted"].into_iter().filter(|_| self.rules.transact);
+            let standard = ["inserted", "deleted"].into_iter().filter(|_| self.dialect.transact);
             if aliases.chain(standard).any(|alias| same_name(alias, &name.name.text)) {
                 return fired.table.clone();
             }
@@ -145,13 +145,15 @@ impl Binder<'_> {
             return Table::unknown();
         }
         if let Some(key) = self.temporary(name, span) {
+            self.refresh_view(&key, &mut FxHashSet::default());
             return self.temporary_table(key, &name.name.text);
         }
         self.stored_table(name, span)
     }
 
     pub(super) fn stored_table(&mut self, name: &ObjectName, span: Span) -> Table {
-        let Resolved { key, declaration, inferred } = self.resolve(name, Kind::Table, span);
+        let Resolved { key, declaration, inferred } =
+            self.system_table(name, span).unwrap_or_else(|| self.resolve(name, Kind::Table, span));
         let mut rel = match (self.reshaped.get(&key).cloned(), declaration) {
             (Some(rel), _) => {
                 self.state_columns(key, &rel, false);
@@ -166,6 +168,21 @@ impl Binder<'_> {
             rel.open.iter_mut().for_each(|open| open.inferred = true);
         }
         Table { home: Home::Stored { key, definition: declaration, inferred }, name: name.name.text.clone(), rel }
+    }
+
+    /// A table in one of the server's own databases. Its use is not recorded, or a definition of the same name that
+    /// names no database would be taken to be in that one.
+    fn system_table(&mut self, name: &ObjectName, span: Span) -> Option<Resolved> {
+        let database = &name.schema.as_ref()?.text;
+        self.dialect.system_databases.iter().find(|system| same_name(system, database))?;
+        let (connection, place) = (&self.frame.connection, self.place(span));
+        let found = self.catalog.directory().find(connection, name, Kind::Table, place, &mut Fragment::default());
+        found.or_else(|| {
+            let platform = connection.platform;
+            let home = self.out.mention(Key::ROOT, Kind::Database, database).detail("platform", platform.name()).key;
+            let key = self.out.mention_as(home, Kind::Table, &name.name.text, &platform.identity(&name.name)).key;
+            Some(Resolved { key, declaration: None, inferred: false })
+        })
     }
 
     pub(super) fn temporary_table(&self, key: SlotKey, name: &str) -> Table {
@@ -218,7 +235,7 @@ impl Binder<'_> {
             let definition = catalog.definition(index);
             definition.is_in(code) && definition.span.end <= span.start
         };
-        let fits = name.schema.is_none() || is_temporary(name) || self.rules.qualified_temporaries;
+        let fits = name.schema.is_none() || is_temporary(name) || self.dialect.qualified_temporaries;
         if all.is_empty() || !fits {
             return None;
         }

@@ -18,7 +18,7 @@ const MAX_VIEWS: usize = 16;
 impl Binder<'_> {
     /// The table or CTE that an `INSERT` names.
     pub(super) fn insertion_target(&mut self, object: &ObjectRef) -> Range {
-        let may_be_cte = self.rules.transact && object.name.schema.is_none();
+        let may_be_cte = self.dialect.transact && object.name.schema.is_none();
         match may_be_cte.then(|| self.read_cte(&object.name.name)).flatten() {
             Some(rel) => Range::new(&object.name.name.text, rel, Visibility::Plain),
             None => self.table(object).range(),
@@ -49,7 +49,7 @@ impl Binder<'_> {
         let table = tables
             .clone()
             .find(|item| item.alias.is_none())
-            .or_else(|| tables.next().filter(|_| self.rules.target_in_from));
+            .or_else(|| tables.next().filter(|_| self.dialect.target_in_from));
         items.iter().find(is_alias).or(table).filter(|_| target.alias.is_none()).map(|item| item.span)
     }
 
@@ -88,7 +88,7 @@ impl Binder<'_> {
             for (table, rows) in groups {
                 match target.table.as_ref().is_some_and(|view| view.home == table.home) {
                     true => self.write(table, rows, mode),
-                    false => pending.push((table.range(), rows, Mode::Add)),
+                    false => pending.push((table.range(), rows, if target.table.is_none() { mode } else { Mode::Add })),
                 }
             }
         }

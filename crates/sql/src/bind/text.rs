@@ -69,7 +69,7 @@ impl Texts {
         }
     }
 
-    fn map(&self, change: impl Fn(&str) -> Option<String>) -> Self {
+    pub fn map(&self, change: impl Fn(&str) -> Option<String>) -> Self {
         match self {
             Self::Known(texts) => Self::of(texts.iter().filter_map(|text| change(text)).collect()),
             other => other.clone(),
@@ -143,7 +143,7 @@ impl Binder<'_> {
             }
             texts.retain(|text| text.len() <= MAX_BYTES);
         }
-        self.fuel = self.fuel.saturating_sub(texts.iter().map(String::len).sum::<usize>() / BYTES_PER_FUEL);
+        self.spend(texts.iter().map(String::len).sum::<usize>() / BYTES_PER_FUEL);
         Texts::of(texts)
     }
 

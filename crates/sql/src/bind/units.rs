@@ -53,7 +53,7 @@ pub fn definition(catalog: &Catalog, index: usize, out: &mut Fragment) {
                 routine.parameters.iter().map(|one| one.data_type.clone()).collect::<Vec<_>>()
             };
             let is_overload =
-                super::rules::Rules::of(definition.connection.platform).overloads && types(routine) != types(other);
+                crate::dialect::Dialect::of(definition.connection.platform).overloads && types(routine) != types(other);
             is_overload && definition.script.is_some_and(|script| catalog.definition(winner).is_in(&script.code))
         }
         _ => false,

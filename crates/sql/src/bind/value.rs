@@ -182,7 +182,9 @@ impl Effects {
     /// Leaves each member once, as the graph does.
     pub fn tidy(&mut self) {
         // It is made of a few sorted runs, which the stable sort merges in linear time.
-        self.influences.sort_by_key(|one| (one.key, one.inferred, one.role, one.place));
+        self.influences.sort_by(|a, b| {
+            a.key.cmp(&b.key).then_with(|| (a.inferred, a.role, a.place).cmp(&(b.inferred, b.role, b.place)))
+        });
         self.influences.dedup_by_key(|one| one.key);
         self.reads.sort();
         self.reads.dedup();

@@ -49,7 +49,7 @@ impl Binder<'_> {
     }
 
     pub(super) fn own_key(&self, name: &str) -> SlotKey {
-        let is_shared = self.rules.session_variables && name.starts_with('@');
+        let is_shared = self.dialect.session_variables && name.starts_with('@');
         (if is_shared { SESSION } else { self.frame.scopes[0] }, fold(name))
     }
 
@@ -83,7 +83,7 @@ impl Binder<'_> {
     /// A variable that was written with a sign, which the code that gave it a value may have left out.
     pub(super) fn signed_variable(&mut self, name: &str) -> Value {
         let found = self.read_variable(name).or_else(|| match name.strip_prefix('@') {
-            Some(_) if self.rules.session_variables => None,
+            Some(_) if self.dialect.session_variables => None,
             Some(bare) => self.read_variable(bare),
             None => self.read_variable(&format_compact!("@{name}")),
         });
@@ -98,19 +98,19 @@ impl Binder<'_> {
         if let Some(value) = self.read_variable(&placeholder_name(position)) {
             return value;
         }
-        let is_column = self.rules.numbered_columns;
+        let is_column = self.dialect.numbered_columns;
         let column = scope.ranges.first().and_then(|range| range.rel.columns().get(position)).filter(|_| is_column);
         column.map(|column| column.value.clone()).unwrap_or_default()
     }
 
     /// The collection that `name(index)` is an element of.
     pub(super) fn collection(&mut self, name: &str) -> Option<Value> {
-        if self.rules.plsql { self.read_variable(name) } else { None }
+        if self.dialect.plsql { self.read_variable(name) } else { None }
     }
 
     fn is_trigger_row(&self, name: &Name) -> bool {
         let aliases = self.frame.trigger.iter().flat_map(|fired| &fired.aliases).map(|alias| alias.text.as_str());
-        !self.rules.transact
+        !self.dialect.transact
             && self.frame.routine.is_some()
             && ["new", "old"].into_iter().chain(aliases).any(|row| same_name(row, &name.text))
             && !self.has_variable(&name.text)
@@ -141,7 +141,7 @@ impl Binder<'_> {
         let layout = table_type.and_then(|name| match self.catalog.table_type(&name.name) {
             _ if let Some(own) = self.layouts.get(&fold(&name.name.name.text)) => own.as_deref().cloned(),
             Some(create) => Some(self.listed_columns(&create.columns, None)).filter(|_| create.like.is_none()),
-            None if self.rules.transact || self.has_cursor(&name.name.name.text) => None,
+            None if self.dialect.transact || self.has_cursor(&name.name.name.text) => None,
             None => {
                 let found = self.find(&name.name, Kind::Table, name.span)?;
                 Some(blank(&self.shape(found.declaration?), None))
@@ -263,7 +263,7 @@ impl Binder<'_> {
 }
 
 /// A record with one field replaced.
-fn with_field(record: Value, path: &[Name], value: Value) -> Value {
+pub fn with_field(record: Value, path: &[Name], value: Value) -> Value {
     let Some((name, inner)) = path.split_first() else { return value };
     let mut fields = match record.fields {
         Some(fields) => Arc::unwrap_or_clone(fields),

@@ -1,9 +1,10 @@
-//! How each dialect is written, declared in one place.
+//! The ways in which dialects differ, for the parser and the binder alike. `table` declares each dialect.
 //!
 //! The parser accepts the union of the dialects wherever their forms cannot be mistaken for each other, so only what
 //! two dialects read differently is listed here.
 
 mod detect;
+mod table;
 
 pub use detect::detect;
 
@@ -41,6 +42,8 @@ pub(crate) enum Client {
 #[derive(Debug)]
 pub(crate) struct Dialect {
     pub platform: Platform,
+
+    // How it is written.
     pub procedural: Procedural,
     pub client: Client,
     /// What opens a quoted name. Double quotes hold a string where they are not listed.
@@ -73,160 +76,89 @@ pub(crate) struct Dialect {
     pub selects_into_table: bool,
     /// `KEY` and `INDEX` start an index in a column list, and so cannot name a column.
     pub inline_indexes: bool,
+
+    // What names and statements mean.
+    /// A select list's alias can be used by later items and by `WHERE`.
+    pub lateral_aliases: bool,
+    /// A CTE can read itself without the word `RECURSIVE`.
+    pub implicit_recursion: bool,
+    /// `column.field` is a field of a column, and a table's alias is its whole row.
+    pub structs: bool,
+    /// A call with no alias gives its column the function's name.
+    pub calls_name_columns: bool,
+    /// The star of a `USING` join lists the shared columns first, and not where the left side has them.
+    pub using_first: bool,
+    /// The table after `UPDATE` or `DELETE` is the one of that name in `FROM`, whatever its alias there.
+    pub target_in_from: bool,
+    /// An `INSERT` with no column list may fill only the first columns.
+    pub short_inserts: bool,
+    /// `VALUES record` gives a record's fields, and `:1` or `:name` in dynamic SQL is bound by its turn.
+    pub plsql: bool,
+    /// A variable hides a column of its name.
+    pub variables_first: bool,
+    /// `@x` belongs to the session and not to a routine.
+    pub session_variables: bool,
+    /// A user's function is always called with its schema, an output argument says `OUTPUT`, and a temporary table
+    /// ends with the procedure that made it.
+    pub transact: bool,
+    /// The first argument of `DATE_TRUNC` and `DATE_PART` is a keyword.
+    pub bare_date_parts: bool,
+    /// A date part is the last argument of `DATE_DIFF` and `DATE_TRUNC`.
+    pub date_part_last: bool,
+    /// `$1` is the first column of what is read.
+    pub numbered_columns: bool,
+    /// A temporary table is in a schema like any other.
+    pub qualified_temporaries: bool,
+    /// `ON DUPLICATE KEY UPDATE` can use the tables that the inserted query reads.
+    pub upsert_sees_source: bool,
+    /// The column list of `CREATE TABLE … SELECT` adds columns to those of the query, and does not rename them.
+    pub listed_columns_add: bool,
+    /// Routines of one name can differ in their parameters.
+    pub overloads: bool,
+    /// An alias can be used before it is given, and a table can be used without being listed after `FROM`.
+    pub loose_names: bool,
+    /// A call in a select list can give several columns: `inline(…)`, `unnest(struct)`, `COLUMNS(…)`.
+    pub generators: bool,
+    pub pivot_names: PivotNames,
+    /// In a `SET` list, an assignment sees the values that those before it gave.
+    pub assigns_in_turn: bool,
+    /// Databases that hold only what the server puts there.
+    pub system_databases: &'static [&'static str],
+    /// The star of an `UNPIVOT` lists the values before their label.
+    pub unpivot_label_last: bool,
+    /// Words that look like columns and are values of the system.
+    pub pseudo_columns: &'static [&'static str],
 }
 
-const STANDARD: Dialect = Dialect {
-    platform: Platform::Sqlite,
-    procedural: Procedural::Standard,
-    client: Client::None,
-    name_quotes: "\"`",
-    name_signs: "$",
-    digit_names: false,
-    backslash_escapes: false,
-    nested_comments: false,
-    hash_comments: false,
-    slash_comments: false,
-    dollar_strings: false,
-    triple_strings: false,
-    q_strings: false,
-    joined_strings: true,
-    colon_paths: false,
-    lambdas: false,
-    from_first: false,
-    bare_joins: true,
-    converts_type_first: false,
-    selects_into_table: false,
-    inline_indexes: false,
-};
-
-const TSQL: Dialect = Dialect {
-    platform: Platform::TSql,
-    procedural: Procedural::Transact,
-    client: Client::Sqlcmd,
-    name_quotes: "\"[",
-    name_signs: "$#@",
-    nested_comments: true,
-    joined_strings: false,
-    bare_joins: false,
-    converts_type_first: true,
-    selects_into_table: true,
-    inline_indexes: true,
-    ..STANDARD
-};
-
-const POSTGRES: Dialect = Dialect {
-    platform: Platform::Postgres,
-    procedural: Procedural::Sections,
-    client: Client::Psql,
-    name_quotes: "\"",
-    nested_comments: true,
-    dollar_strings: true,
-    bare_joins: false,
-    selects_into_table: true,
-    ..STANDARD
-};
-
-const REDSHIFT: Dialect = Dialect {
-    platform: Platform::Redshift,
-    name_signs: "$#",
-    backslash_escapes: true,
-    converts_type_first: true,
-    ..POSTGRES
-};
-
-const MYSQL: Dialect = Dialect {
-    platform: Platform::MySql,
-    client: Client::MySql,
-    name_quotes: "`",
-    digit_names: true,
-    backslash_escapes: true,
-    hash_comments: true,
-    inline_indexes: true,
-    ..STANDARD
-};
-
-const ORACLE: Dialect = Dialect {
-    platform: Platform::Oracle,
-    procedural: Procedural::Sections,
-    client: Client::SqlPlus,
-    name_signs: "$#",
-    q_strings: true,
-    bare_joins: false,
-    ..STANDARD
-};
-
-const SNOWFLAKE: Dialect = Dialect {
-    platform: Platform::Snowflake,
-    procedural: Procedural::Sections,
-    client: Client::Signed(b'!'),
-    backslash_escapes: true,
-    slash_comments: true,
-    dollar_strings: true,
-    colon_paths: true,
-    lambdas: true,
-    ..STANDARD
-};
-
-const BIGQUERY: Dialect = Dialect {
-    platform: Platform::BigQuery,
-    name_quotes: "`",
-    backslash_escapes: true,
-    hash_comments: true,
-    triple_strings: true,
-    from_first: true,
-    ..STANDARD
-};
-
-const DATABRICKS: Dialect = Dialect {
-    platform: Platform::Databricks,
-    client: Client::Notebook,
-    name_quotes: "`",
-    digit_names: true,
-    backslash_escapes: true,
-    nested_comments: true,
-    dollar_strings: true,
-    colon_paths: true,
-    lambdas: true,
-    from_first: true,
-    ..STANDARD
-};
-
-const DUCKDB: Dialect = Dialect {
-    platform: Platform::DuckDb,
-    client: Client::Signed(b'.'),
-    nested_comments: true,
-    dollar_strings: true,
-    lambdas: true,
-    from_first: true,
-    bare_joins: false,
-    ..STANDARD
-};
-
-const TERADATA: Dialect = Dialect {
-    platform: Platform::Teradata,
-    client: Client::Signed(b'.'),
-    name_signs: "$#",
-    bare_joins: false,
-    ..STANDARD
-};
-
-const SQLITE: Dialect =
-    Dialect { client: Client::Signed(b'.'), name_quotes: "\"`[", joined_strings: false, ..STANDARD };
-
-impl Dialect {
-    pub fn of(platform: Platform) -> &'static Dialect {
-        match platform {
-            Platform::TSql => &TSQL,
-            Platform::Postgres => &POSTGRES,
-            Platform::MySql => &MYSQL,
-            Platform::Oracle => &ORACLE,
-            Platform::Snowflake => &SNOWFLAKE,
-            Platform::BigQuery => &BIGQUERY,
-            Platform::Redshift => &REDSHIFT,
-            Platform::Databricks => &DATABRICKS,
-            Platform::DuckDb => &DUCKDB,
-            Platform::Teradata => &TERADATA,
-            Platform::Sqlite => &SQLITE,
-        }
-    }
+/// How `PIVOT` names a column after a value and an aggregate's alias.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum PivotNames {
+    /// `value_alias`.
+    ValueFirst,
+    /// `'value'_alias`.
+    QuotedValueFirst,
+    /// `value_alias`, but only `value` when there is one aggregate.
+    ValueAlone,
+    /// `alias_value`.
+    AliasFirst,
 }
+
+/// The pseudo-columns of every dialect.
+pub(crate) const NILADIC: &[&str] = &[
+    "current_catalog",
+    "current_date",
+    "current_datetime",
+    "current_role",
+    "current_schema",
+    "current_time",
+    "current_timestamp",
+    "current_user",
+    "default",
+    "localtime",
+    "localtimestamp",
+    "session_user",
+    "sqlcode",
+    "sqlerrm",
+    "sqlstate",
+    "system_user",
+];

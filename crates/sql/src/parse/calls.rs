@@ -31,7 +31,7 @@ impl Reader<'_, '_> {
             "CONVERT" if self.is(Platform::MySql) => return self.cast(),
             "IDENTITY" | "XMLNAMESPACES" => {
                 self.skip();
-                return Ok(ExprKind::Constant);
+                return Ok(ExprKind::Call(Box::new(Call { name, ..Call::default() })));
             }
             "COLUMNS" if self.ahead(1) == "*" && self.is(Platform::DuckDb) => {
                 self.advance();
@@ -56,9 +56,14 @@ impl Reader<'_, '_> {
 
     fn cast(&mut self) -> Read<ExprKind> {
         self.advance();
-        let value = self.expr()?;
+        let mut value = self.expr()?;
         self.skip_to(&["AS", ","]);
         let data_type = if self.eat_any(&["AS", ","]) { self.data_type()? } else { Str::const_new("char") };
+        // The culture of T-SQL's `PARSE`.
+        if self.is_transact() && self.eat("USING") {
+            let culture = self.expr()?;
+            value = Expr { span: value.span.cover(culture.span), kind: ExprKind::Operation(vec![value, culture]) };
+        }
         self.close().map(|()| ExprKind::Cast(Box::new(value), data_type))
     }
 

@@ -48,8 +48,10 @@ impl Reader<'_, '_> {
             column.data_type = Some(self.data_type()?);
         }
         while !self.at_end() && !matches!(self.peek(), "," | ")" | ";") && !self.leaves_column() {
-            if self.eat_any(&["AS ROW START", "AS ROW END", "AS TRANSACTION_ID", "AS SEQUENCE_NUMBER", "INVISIBLE"]) {
+            if self.eat_any(&["AS ROW START", "AS ROW END", "AS TRANSACTION_ID", "AS SEQUENCE_NUMBER"]) {
                 column.automatic = true;
+            } else if self.eat_any(&["INVISIBLE", "HIDDEN"]) {
+                (column.automatic, column.invisible) = (true, true);
             } else if self.eat_any(&["AS IDENTITY", "IDENTITY"]) {
                 column.automatic = self.is_transact();
             } else if self.eat_any(&["AS JSON", "ON DELETE SET", "ON UPDATE SET", "ON DELETE", "ON UPDATE"]) {

@@ -190,7 +190,7 @@ impl Reader<'_, '_> {
             flavor,
             lateral_views: _,
             top: _,
-            value_table_mode: _,
+            value_table_mode,
             optimizer_hints: _,
             select_modifiers: _,
             top_before_distinct: _,
@@ -200,6 +200,8 @@ impl Reader<'_, '_> {
             window_before_qualify: _,
         } = select;
         let mut select = Select { items: self.lower_items(projection)?, ..Select::default() };
+        select.as_value =
+            matches!(value_table_mode, Some(ast::ValueTableMode::AsValue | ast::ValueTableMode::DistinctAsValue));
         if flavor == ast::SelectFlavor::FromFirstNoSelect {
             select.items.push(Item::star(tokens::bytes(select_token.0.span)));
         }

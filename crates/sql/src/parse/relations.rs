@@ -84,10 +84,8 @@ impl Reader<'_, '_> {
                 let span = matching.span.cover(on.span);
                 JoinCondition::On(Expr { span, kind: ExprKind::Operation(vec![matching, on]) })
             }
-            (ast::JoinConstraint::Using(names) | ast::JoinConstraint::UsingAlias(names, _), _) => {
-                let last = names.iter().filter_map(|name| name.0.last()?.as_ident());
-                JoinCondition::Using(last.map(|name| self.lower_ident(name)).collect())
-            }
+            (ast::JoinConstraint::Using(names), _) => self.lower_using(&names, None),
+            (ast::JoinConstraint::UsingAlias(names, alias), _) => self.lower_using(&names, Some(&alias)),
             (ast::JoinConstraint::Natural, _) => JoinCondition::Natural,
             (ast::JoinConstraint::None, matching) => matching.map_or(JoinCondition::None, JoinCondition::On),
         };
@@ -228,6 +226,11 @@ impl Reader<'_, '_> {
             | TableFactor::XmlTable { .. }
             | TableFactor::SemanticView { .. } => return self.expected("a table that lineal knows"),
         })
+    }
+
+    fn lower_using(&self, names: &[ast::ObjectName], alias: Option<&ast::Ident>) -> JoinCondition {
+        let names = names.iter().filter_map(|name| name.0.last()?.as_ident()).map(|name| self.lower_ident(name));
+        JoinCondition::Using(names.collect(), alias.map(|alias| self.lower_ident(alias).name))
     }
 
     /// A table, or a file that is read as one.

@@ -132,7 +132,12 @@ impl Reader<'_, '_> {
     }
 
     fn dispatch(&mut self) -> Read<Kinds> {
-        while self.label() {}
+        let start = self.position();
+        while self.label() {
+            if self.is_transact() {
+                return Ok(one(StatementKind::Label(Name::bare(self.spelling(self.span_of(start))))));
+            }
+        }
         if self.at_end() || self.at_closer() || self.at(";") {
             return Ok(Kinds::new());
         }
@@ -215,6 +220,9 @@ impl Reader<'_, '_> {
                 Ok(one(StatementKind::Evaluate(vec![self.finish(start, ExprKind::Subquery(query))])))
             }
             ("DO", _) => self.anonymous_block(),
+            ("BREAK" | "CONTINUE" | "EXIT" | "LEAVE" | "ITERATE" | "GOTO" | "THROW" | "RAISE", next) if next != "." => {
+                Ok(self.jump().map(StatementKind::Jump).into_iter().collect())
+            }
             (word, next) if QUIET_STATEMENTS.has(word) && next != "." => self.quiet(start),
             _ => self.bare_call().map(one),
         }
@@ -224,6 +232,20 @@ impl Reader<'_, '_> {
     pub(super) fn quiet(&mut self, start: usize) -> Read<Kinds> {
         self.skip_statement(start);
         Ok(Kinds::new())
+    }
+
+    /// `None` for a `RAISE` that only prints, and for a client's own `EXIT`.
+    fn jump(&mut self) -> Option<Jump> {
+        let start = self.position();
+        self.skip_statement(start);
+        let is_alone = self.position() == start + 1 || self.text(start + 1) == ";";
+        match (self.text(start), self.text(start + 1)) {
+            ("RAISE", "NOTICE" | "INFO" | "LOG" | "WARNING" | "DEBUG") => None,
+            ("RAISE" | "THROW", _) => Some(Jump::Raise),
+            ("GOTO", _) => Some(Jump::To(Name::bare(self.spelling(self.span_of(start + 1))))),
+            _ if self.in_routine() || self.is_transact() => Some(Jump::Loop { is_certain: is_alone }),
+            _ => None,
+        }
     }
 
     fn truncate(&mut self) -> Read<StatementKind> {

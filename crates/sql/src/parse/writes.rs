@@ -73,7 +73,12 @@ impl Reader<'_, '_> {
     fn write(&mut self) -> Read<Option<StatementKind>> {
         super::with_stack(|| {
             Ok(Some(match self.peek() {
-                "INSERT" if matches!(self.ahead(1), "ALL" | "FIRST" | "WHEN") || self.at("INSERT OVERWRITE ALL") => {
+                "INSERT"
+                    if matches!(
+                        self.ahead(1 + usize::from(self.ahead(1) == "OVERWRITE")),
+                        "ALL" | "FIRST" | "WHEN"
+                    ) =>
+                {
                     StatementKind::MultiInsert(Box::new(self.multi_insert()?))
                 }
                 "INSERT" if self.at("INSERT OVERWRITE DIRECTORY") || self.at("INSERT OVERWRITE LOCAL") => {
@@ -288,6 +293,7 @@ impl Reader<'_, '_> {
     }
 
     fn update(&mut self) -> Read<Update> {
+        let has_top = self.ahead(1) == "TOP";
         self.verb();
         let target = self.joins()?;
         // Teradata has its `FROM` before the `SET`.
@@ -302,11 +308,13 @@ impl Reader<'_, '_> {
         if self.is(Platform::Teradata) && self.at("ELSE INSERT") {
             self.advance();
         }
+        let limited = has_top || matches!(self.peek(), "ORDER" | "LIMIT");
         output.extend(self.closing_clauses()?);
-        Ok(Update { target, assignments, from, filter, output })
+        Ok(Update { target, assignments, from, filter, limited, output })
     }
 
     fn delete(&mut self) -> Read<Delete> {
+        let has_top = self.ahead(1) == "TOP";
         self.verb();
         self.eat("FROM");
         let targets = self.list(|reader| {
@@ -320,8 +328,9 @@ impl Reader<'_, '_> {
         let from = if self.eat_any(&["FROM", "USING"]) { self.joins()? } else { Vec::new() };
         let filter = self.after_phrase("WHERE", Self::expr)?;
         self.eat("ALL");
+        let limited = has_top || matches!(self.peek(), "ORDER" | "LIMIT");
         output.extend(self.closing_clauses()?);
-        Ok(Delete { targets, from, filter, output })
+        Ok(Delete { targets, from, filter, limited, output })
     }
 
     fn merge(&mut self) -> Read<Merge> {

@@ -50,6 +50,8 @@ pub enum SetOperator {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Select {
     pub items: Vec<Item>,
+    /// BigQuery's `SELECT AS VALUE`: each row is the one item.
+    pub as_value: bool,
     pub into: Option<Destination>,
     pub from: Vec<Join>,
     /// `WHERE`, `START WITH` and `CONNECT BY`.
@@ -129,7 +131,8 @@ pub enum JoinKind {
 pub enum JoinCondition {
     None,
     On(Expr),
-    Using(Vec<Ident>),
+    /// The columns, and the alias that they go by.
+    Using(Vec<Ident>, Option<Name>),
     Natural,
 }
 

@@ -122,11 +122,25 @@ pub enum StatementKind {
     },
     /// Leaves the routine.
     Return(Option<Expr>),
+    Jump(Jump),
+    /// T-SQL's `name:`.
+    Label(Name),
     /// Adds to what the routine returns, and goes on: `RETURN QUERY`, `RETURN TABLE(…)`. `RETURN NEXT v` and
     /// `PIPE ROW(v)` are `SELECT v`; a bare `RETURN NEXT` has no rows.
     Yield(Option<Rows>),
     /// Expressions that are only evaluated: `PERFORM`, as a `Subquery`.
     Evaluate(Vec<Expr>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Jump {
+    /// `BREAK`, `CONTINUE`, `EXIT`, `LEAVE` and `ITERATE`. With a label or a condition, it is not certain to go to the
+    /// end of the nearest loop's body.
+    Loop { is_certain: bool },
+    /// `GOTO`.
+    To(Name),
+    /// `THROW`, and `RAISE` of an error.
+    Raise,
 }
 
 /// Where a statement takes rows from.
@@ -227,6 +241,8 @@ pub struct Update {
     pub assignments: Vec<Assignment>,
     pub from: Vec<Join>,
     pub filter: Option<Expr>,
+    /// Whether `TOP` or `LIMIT` spares some rows.
+    pub limited: bool,
     pub output: Vec<Output>,
 }
 
@@ -237,6 +253,8 @@ pub struct Delete {
     /// The second `FROM`, or `USING`.
     pub from: Vec<Join>,
     pub filter: Option<Expr>,
+    /// As in [`Update`].
+    pub limited: bool,
     pub output: Vec<Output>,
 }
 
@@ -283,6 +301,8 @@ pub struct ColumnDefinition {
     pub computed: Option<Expr>,
     /// An `INSERT` with no column list passes over it: T-SQL's `IDENTITY`, `rowversion` and period columns.
     pub automatic: bool,
+    /// `HIDDEN` or `INVISIBLE`: a star passes over it.
+    pub invisible: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]

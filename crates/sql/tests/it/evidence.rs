@@ -147,6 +147,26 @@ fn a_file_feeds_the_table_that_it_is_loaded_into() {
 }
 
 #[test]
+fn a_load_gives_inferred_edges_to_the_columns_that_it_fills() {
+    let lineage = bind(
+        Platform::Postgres,
+        "CREATE TABLE t (a int, b int); COPY t (b) FROM '/in/some.csv'; COPY t FROM '/in/all.csv';
+        COPY u (c) FROM '/in/u.csv';",
+    );
+    assert_eq!(lineage.sources("t.a"), ["/in.all.csv.a"]);
+    assert_eq!(lineage.sources("t.b"), ["/in.all.csv.b", "/in.some.csv.b"]);
+    assert_eq!(lineage.sources("public.u.c"), ["/in.u.csv.c"]);
+    assert!(lineage.graph.edges.iter().all(|edge| edge.inferred == (edge.kind == EdgeType::Derives)));
+}
+
+#[test]
+fn the_servers_own_procedures_are_no_part_of_the_estate() {
+    let lineage = tsql("USE msdb; EXEC dbo.sp_add_job 'a'; EXEC dbo.sysmail_add_profile_sp; USE dw; EXEC dbo.sp_load");
+    let procedures = lineage.graph.elements.iter().filter(|element| element.kind == Kind::Procedure);
+    assert_eq!(procedures.map(|element| element.name.as_str()).collect::<Vec<_>>(), ["sp_load"]);
+}
+
+#[test]
 fn views_in_a_circle_give_one_graph_whatever_is_bound_first() {
     let views = [
         "CREATE VIEW a AS SELECT *, 1 AS own FROM b, c;",

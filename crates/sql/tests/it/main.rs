@@ -7,3 +7,4 @@ mod evidence;
 mod scale;
 mod support;
 mod syntax;
+mod timing;

@@ -81,3 +81,13 @@ fn nested_loops_do_not_multiply() {
     let lineage = bind(Platform::TSql, &(open + &"END ".repeat(24)));
     assert_eq!(lineage.sources("t.a").len(), 24);
 }
+
+#[test]
+fn a_long_procedure_is_not_run_again_for_each_of_many_calls() {
+    let procedure = format!("CREATE PROC p @v int AS {} INSERT t (a) VALUES (@v)\nGO\n", "SET @n = 1\n".repeat(8000));
+    let calls = joined(30, "\n", |n| format!("SELECT @v = c{n} FROM s EXEC p @v"));
+    let lineage = bind(Platform::TSql, &(procedure + &calls));
+    // A call that is cut is reported, and its argument still reaches the table through the parameter.
+    assert!(lineage.codes().len() > 20 && lineage.codes().iter().all(|&code| code == "call-limit"));
+    assert_eq!(lineage.sources("t.a").len(), 30);
+}

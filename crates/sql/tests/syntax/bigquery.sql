@@ -9,7 +9,7 @@ FULL OUTER UNION ALL CORRESPONDING SELECT c19 FROM ML.PREDICT(MODEL `x1.x2`, TAB
 FROM t1 |> WHERE c1 > 0 |> EXTEND c2 AS c3 |> JOIN t2 USING (c4) |> SET c5 = c6 |> DROP c7 |> RENAME c8 AS c9
 |> PIVOT (SUM(c10) FOR c11 IN ('c12')) |> AGGREGATE SUM(c13) AS c14 GROUP BY c15 |> ORDER BY c16 |> LIMIT 1;
 
--- Declare Declare Assign ForEach Execute If Call Block Truncate Query
+-- Declare Declare Assign ForEach Execute If Call Jump Block Truncate Query
 DECLARE v1, v2 ARRAY<STRUCT<a INT64, b STRING>>; SET (v3, v4) = (SELECT AS STRUCT c1, c2 FROM t1);
 FOR v5 IN (SELECT c3 FROM t2) DO EXECUTE IMMEDIATE """SELECT @a""" INTO v6 USING v5.c4 AS v7; END FOR;
 IF v8 THEN CALL `t3.t4`(v9); ELSEIF v10 THEN RAISE USING MESSAGE = 'a'; END IF;

@@ -1,4 +1,4 @@
--- CreatePackage Declare CreateRoutine Block Declare Cursor Cursor Fetch Loop Declare Insert Loop Declare Assign Call Call Return Call
+-- CreatePackage Declare CreateRoutine Block Declare Cursor Cursor Fetch Loop Declare Insert Loop Declare Jump Assign Call Call Return Call
 SET SERVEROUTPUT ON
 PROMPT It's the package
 CREATE OR REPLACE EDITIONABLE PACKAGE t1 AUTHID DEFINER AS v1 CONSTANT NUMBER := 1; FUNCTION x1 RETURN NUMBER; END;

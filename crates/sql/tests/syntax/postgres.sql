@@ -1,4 +1,4 @@
--- CreateRoutine Block Declare Declare Cursor Declare Query If Assign Evaluate ForEach Yield Loop Assign Execute Yield Update Return
+-- CreateRoutine Block Declare Declare Cursor Declare Query If Jump Assign Evaluate ForEach Yield Jump Loop Assign Execute Yield Update Return
 CREATE OR REPLACE FUNCTION t1(v1 int, OUT v2 text, double precision, VARIADIC v3 int[] DEFAULT '{}') RETURNS SETOF t2
 SECURITY DEFINER SET search_path = x1 AS $f$
 <<x2>> DECLARE v4 CONSTANT t3.c1%TYPE NOT NULL := 0; v5 t4%ROWTYPE; v6 CURSOR (v7 int) IS SELECT c2 FROM t5; v8 ALIAS FOR $1;

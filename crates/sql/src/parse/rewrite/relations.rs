@@ -33,6 +33,10 @@ impl Rewriter {
                     && self.text(at + 4) == "("
                     && self.text(at + 3) != "SELECT" =>
             {
+                // Any item may use those before it.
+                if before == "LATERAL" {
+                    self.remove(at - 1, at);
+                }
                 self.wrap(at, self.past(at + 2))
             }
             "PIVOT" | "UNPIVOT" | "MATCH_RECOGNIZE" => self.reshaping(at),
