@@ -1,7 +1,7 @@
 //! SQL in strings: dynamic SQL, and queries that are sent to a linked server.
 
 use std::rc::Rc;
-use std::sync::OnceLock;
+use std::sync::LazyLock;
 
 use compact_str::format_compact;
 use lineal_model::{Connection, Kind, Name, ObjectName, Open, Snippet, Str, fold};
@@ -212,17 +212,19 @@ impl Binder<'_> {
 
 /// The language of a query of a cube or tabular model, and the name of what it reads.
 fn model_query(text: &str) -> Option<(&'static str, &str)> {
-    let pattern = |pattern| Regex::new(pattern).expect("the pattern is valid");
-    static DAX: OnceLock<Regex> = OnceLock::new();
-    static MDX: OnceLock<Regex> = OnceLock::new();
-    if DAX.get_or_init(|| pattern(r"(?i-u)^\s*(?:EVALUATE|DEFINE)\b")).is_match(text) {
-        return Some(("DAX", "Model"));
-    }
-    // An axis and, after any subselects, the cube.
-    let mdx = r"(?is)\sON\s+(?:COLUMNS|ROWS|[01]|AXIS\s*\(\s*\d\s*\))\s+FROM\s*(?:\[([^\]]+)\]|([a-z_][a-z0-9_]*))";
-    let found = MDX.get_or_init(|| pattern(mdx)).captures(text)?;
-    let cube = found.get(1).or(found.get(2)).map(|cube| cube.as_str()).filter(|cube| !has_gap(cube));
-    Some(("MDX", cube.unwrap_or("Model")))
+    static LANGUAGES: LazyLock<[(&str, Regex); 3]> = LazyLock::new(|| {
+        let patterns = [
+            ("DAX", r"^\s*(?:EVALUATE|DEFINE)\s"),
+            // An axis and, after any subselects, the cube.
+            ("MDX", r"\sON\s+(?:COLUMNS|ROWS|[01]|AXIS\s*\(\s*\d\s*\))\s+FROM\s*(?:\[([^\]]+)\]|([a-z_][a-z0-9_]*))"),
+            ("a query of a model's metadata", r"\sFROM\s+\[?\$System\]?\.\[?([a-z_]+)"),
+        ];
+        patterns.map(|(language, pattern)| (language, Regex::new(&format!("(?i){pattern}")).expect("it is valid")))
+    });
+    let (language, found) =
+        LANGUAGES.iter().find_map(|(language, pattern)| Some((language, pattern.captures(text)?)))?;
+    let name = found.get(1).or(found.get(2)).map(|name| name.as_str()).filter(|name| !has_gap(name));
+    Some((language, name.unwrap_or("Model")))
 }
 
 /// Oracle gives the arguments to `:1`, `:2` and `:name` in the order in which those appear, whatever they are called.

@@ -113,10 +113,10 @@ impl Reader<'_, '_> {
             return Ok(one(StatementKind::CreateTable(Box::new(record))));
         }
         self.advance();
-        if self.eat("TABLE OF") || self.text(start) == "SUBTYPE" {
-            if let (_, Some(table)) = self.variable_type()? {
-                self.grammar.row_types.borrow_mut().insert(self.text(start + 1).into(), table);
-            }
+        if (self.eat("TABLE OF") || self.text(start) == "SUBTYPE")
+            && let (_, Some(table)) = self.variable_type()?
+        {
+            self.grammar.row_types.borrow_mut().insert(self.text(start + 1).into(), table);
         }
         self.quiet(start)
     }
