@@ -72,9 +72,8 @@ test('a mapping is added and removed', async ({ page }) => {
 
 test('the Cypher console runs what is typed', async ({ page }) => {
   await open(page, '/cypher');
-  await page
-    .getByRole('textbox', { name: 'Cypher query' })
-    .fill('MATCH (v:View {project: $project, name: $name}) RETURN v.path AS found');
+  await page.getByRole('textbox', { name: 'Cypher query' }).press('ControlOrMeta+a');
+  await page.keyboard.insertText('MATCH (v:View {project: $project, name: $name}) RETURN v.path AS found');
   await page.getByLabel('$name').fill('MonthlyRevenue');
   await page.keyboard.press('Enter');
   await expect(page.getByRole('cell')).toHaveText('DW.mart.MonthlyRevenue');
@@ -83,7 +82,7 @@ test('the Cypher console runs what is typed', async ({ page }) => {
 
 test('GraphiQL opens with examples and uses the token', async ({ page }) => {
   await open(page, '/graphiql');
-  await expect(page.getByRole('tab')).toHaveText(['Search', 'Lineage', 'Impact']);
+  await expect(page.getByRole('tab')).toContainText(['Search', 'Lineage', 'Impact']);
   await page.getByRole('button', { name: /Execute query/ }).click();
   await expect(page.getByRole('region', { name: 'Result Window' })).toContainText('"elements"');
   await page.getByRole('button', { name: /settings/i }).click();

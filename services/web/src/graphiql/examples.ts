@@ -3,36 +3,33 @@ export const examples = [
   {
     query: `# Find an element by any part of its name, or by a dotted suffix such as dbo.Orders.Total.
 # Run a query with Ctrl-Enter; the book on the left documents every field.
-query Search($text: String!) {
-  search(text: $text) {
+query Search {
+  search(text: "order") {
     elements { id name kind path }
   }
 }
 `,
-    variables: '{ "text": "order" }',
   },
   {
-    query: `# Where does it come from? Put an id from the Search tab in the variables below.
-query Lineage($id: ID!) {
-  lineage(id: $id) {
+    query: `# Where does it come from? Put an id from the Search tab in place of ID.
+query Lineage {
+  lineage(id: "ID") {
     elements { id kind path }
     edges { from to type }
     truncated
   }
 }
 `,
-    variables: '{ "id": "" }',
   },
   {
-    query: `# What breaks if it changes? Put an id from the Search tab in the variables below.
-query Impact($id: ID!) {
-  reverseLineage(id: $id) {
+    query: `# What breaks if it changes? Put an id from the Search tab in place of ID.
+query Impact {
+  reverseLineage(id: "ID") {
     elements { id kind path }
     edges { from to type }
     truncated
   }
 }
 `,
-    variables: '{ "id": "" }',
   },
 ];

@@ -20,7 +20,7 @@ const fetcher: GraphiQLProps['fetcher'] = async (request, options) => {
 };
 
 createRoot(document.getElementById('root')!).render(
-  <GraphiQL fetcher={fetcher} defaultTabs={examples} defaultEditorToolsVisibility="variables">
+  <GraphiQL fetcher={fetcher} defaultTabs={examples}>
     <GraphiQL.Logo>
       <a className="graphiql-logo-link" href="/">
         lineal

@@ -99,6 +99,14 @@ export function edit(parent: Element, { label, file, text, onChange, onRun }: Ed
       common(label, file, text),
       lineNumbers(),
       history(),
+      // Typing over coloured text makes the browser add inline styles, which the content security policy refuses.
+      EditorView.domEventHandlers({
+        beforeinput({ inputType, data }, editor) {
+          if (inputType !== 'insertText' || !data || editor.state.selection.main.empty) return false;
+          editor.dispatch(editor.state.replaceSelection(data), { userEvent: 'input.type' });
+          return true;
+        },
+      }),
       keymap.of([{ key: 'Mod-Enter', run }, ...defaultKeymap, ...historyKeymap]),
       EditorView.updateListener.of((update) => update.docChanged && onChange(update.state.doc.toString())),
     ],
