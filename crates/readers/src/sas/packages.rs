@@ -4,7 +4,8 @@ use std::io::Read;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use lineal_model::{Diagnostic, Document, Snippet};
+use lineal_model::{Diagnostic, Document, Place, Snippet};
+use rustc_hash::FxHashMap;
 
 use super::codes::DAMAGED;
 use crate::archive::{Archive, Unreadable};
@@ -19,9 +20,21 @@ pub fn is_report(text: &str) -> bool {
     text[..text.floor_char_boundary(2_000)].contains("<SASReport")
 }
 
-/// The programs of an Enterprise Guide project, or the reports of an `.spk`, which has an archive for each object.
+/// The names of a package's stored processes, by id.
+fn stored_processes(metadata: &str) -> FxHashMap<String, String> {
+    let Ok(xml) = Xml::parse_inner(Snippet::computed(metadata, Place::default())) else { return FxHashMap::default() };
+    let processes =
+        xml.root().descendants().filter(|node| node.attribute("PublicType").as_deref() == Some("StoredProcess"));
+    processes
+        .filter_map(|node| Some((node.attribute("Id")?.into(), node.attribute("Name")?.replace(['/', '\\'], " "))))
+        .collect()
+}
+
+/// The programs of an Enterprise Guide project, or the stored processes and reports of an `.spk`, which has an archive
+/// for each object.
 pub fn unpack(archive: &mut Archive) -> Result<Vec<Entry>, Unreadable> {
     let mut entries = archive.texts(&["sas"])?;
+    let processes = stored_processes(&crate::decode(&archive.bytes("TransportMetadata.xml")?.unwrap_or_default()));
     for name in archive.names() {
         if name == "project.xml" {
             entries.extend(archive.bytes(&name)?.map(|bytes| (name, crate::decode(&bytes))));
@@ -33,6 +46,11 @@ pub fn unpack(archive: &mut Archive) -> Result<Vec<Entry>, Unreadable> {
                 true => archive.inner(bytes, |inner| inner.texts(&["dat", "xml"]))?,
                 false => vec![("content".into(), crate::decode(&bytes))],
             };
+            if let Some(process) = processes.get(name.trim_end_matches(".spk")) {
+                let code = texts.into_iter().find(|(_, text)| !text.trim_start().starts_with('<'));
+                entries.extend(code.map(|(_, text)| (format!("{process}.sas"), text)));
+                continue;
+            }
             let reports = texts.into_iter().filter(|(_, text)| is_report(text));
             entries.extend(reports.map(|(inner, text)| (format!("{name}/{inner}.xml"), text)));
         }

@@ -37,6 +37,7 @@ fn kind(document: &Document) -> Kind {
     match SIGNS.captures(&document.text) {
         Some(found) if found.get(1).is_some() => Kind::Job,
         Some(_) => Kind::StoredProcess,
+        None if fold(&document.path).contains(".spk/") => Kind::StoredProcess,
         None => Kind::Program,
     }
 }

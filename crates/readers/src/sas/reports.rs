@@ -81,7 +81,9 @@ pub fn bind(name: &str, root: Node, knowledge: &Knowledge, parent: Key, out: &mu
     let mut shown = FxHashMap::default();
     for (position, section) in root.all("View/Section").into_iter().enumerate() {
         let parent = report.define(key, Kind::Section, section);
-        report.out.element(parent).map(|draft| draft.position(position));
+        if let Some(draft) = report.out.element(parent) {
+            draft.position(position);
+        }
         report.visuals(section, parent, &mut shown);
     }
     root.all("View/Header").into_iter().for_each(|header| report.visuals(header, key, &mut shown));
@@ -127,7 +129,9 @@ impl<'a> Report<'a> {
             .filter(|node| node.parent().is_some_and(|parent| parent.name() == "BusinessItemFolder"));
         for (position, item) in items.filter(|item| item.attribute("name").is_some()).enumerate() {
             let key = self.define(dataset, if is_filter(item) { Kind::Filter } else { Kind::DataItem }, item);
-            self.out.element(key).map(|draft| draft.position(position));
+            if let Some(draft) = self.out.element(key) {
+                draft.position(position);
+            }
             match table.zip(item.attribute("xref")).filter(|_| item.name() == "DataItem") {
                 Some((table, column)) => {
                     let column = self.out.mention(table, Kind::Column, &column).key;
@@ -215,15 +219,12 @@ impl<'a> Report<'a> {
                 for (source, _) in self.behind(node) {
                     self.out.influences(source, Role::Filter, visual, Evidence::new(visual, node.place()));
                 }
-            } else if node.parent().is_some_and(|parent| parent.name() == "BusinessItems") && !is_filter(node) {
-                let own = node.attribute("label");
-                for (source, name) in self.behind(node) {
-                    self.field(visual, source, own.as_deref().unwrap_or(&name), node);
-                }
-            } else if node.parent().is_some_and(|parent| parent.name() == "Axis") {
-                // In 7.x an axis may name an item of the parent definition, or of the data source itself.
+            } else if node.parent().is_some_and(|parent| matches!(parent.name(), "BusinessItems" | "Axis"))
+                && !is_filter(node)
+            {
+                // An axis may name an item of the parent definition, or of the data source itself.
                 let item = node.attribute("ref").and_then(|id| self.nodes.get(&id).copied());
-                let own = item.and_then(|item| item.attribute("label"));
+                let own = item.unwrap_or(node).attribute("label");
                 for (source, name) in self.behind(node) {
                     self.field(visual, source, own.as_deref().unwrap_or(&name), item.unwrap_or(node));
                 }

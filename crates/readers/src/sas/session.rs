@@ -183,6 +183,10 @@ impl<'a> Session<'a> {
                     }
                     _ => self.filerefs.remove(&fold(&name.text)),
                 };
+            } else if let Some(libref) =
+                super::tokens::value(tokens, "user").filter(|_| keyword.among("option options"))
+            {
+                self.librefs.insert("user".into(), Library::Alias(libref.into()));
             } else if keyword.is("ods") && name.is("output") {
                 self.requested
                     .extend(options(rest).into_iter().filter_map(|(_, value)| Some(Dataset::parse(value)?.0)));

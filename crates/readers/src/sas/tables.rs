@@ -10,7 +10,7 @@ use super::libraries::Library;
 use super::procedures::maps;
 use super::rows::{add, emptied};
 use super::session::Session;
-use super::tokens::{Dataset, Token, option};
+use super::tokens::{Dataset, Token, is_word, option};
 
 /// Where a name leads.
 pub enum Target {
@@ -58,6 +58,11 @@ impl Session<'_> {
         })
     }
 
+    /// A name of one level is in WORK, unless the program has assigned USER.
+    fn default_library(&self) -> &'static str {
+        if self.librefs.contains_key("user") { "user" } else { "work" }
+    }
+
     pub fn locate(&mut self, dataset: &Dataset) -> Target {
         let Dataset { library, name, place, .. } = dataset;
         if name.eq_ignore_ascii_case("_last_")
@@ -65,10 +70,13 @@ impl Session<'_> {
         {
             return self.locate(&Dataset { place: *place, ..last });
         }
-        if dataset.to_string().contains('&') {
-            self.report(UNRESOLVED.at(*place, format!("The name of the table {dataset} is only known when SAS runs.")));
+        for variable in dataset.to_string().split('&').skip(1).filter_map(|rest| rest.split(|one| !is_word(one)).next())
+        {
+            self.report(
+                UNRESOLVED.at(*place, format!("&{variable} is part of a table's name, and only known when SAS runs.")),
+            );
         }
-        match self.library(library.as_deref().unwrap_or("work")) {
+        match self.library(library.as_deref().unwrap_or(self.default_library())) {
             None => Target::Work(name.clone()),
             // With no letter of its name known, it cannot be told to be any other program's table.
             Some(_) if name.starts_with('&') && !name.contains('.') => Target::Work(dataset.to_string().into()),
@@ -83,7 +91,13 @@ impl Session<'_> {
                 let table = self.estate.catalog.table(connection, &name, place, self.out);
                 Target::Database(table.key, table.rows)
             }
-            Library::Workbook(path) => self.file_at(path),
+            Library::Workbook(path) => {
+                // Its sheets are one element, so what was written to one says nothing of the next.
+                let target = self.file_at(path);
+                self.tables.remove(&target.slot());
+                self.findings.asked_shapes.insert(target.slot());
+                target
+            }
             Library::Maps(folder) => Target::Map(maps::element(folder, name, false, self.out).key),
             Library::Alias(_) => Target::Work(name.into()),
             Library::Tables { name: libref, path } => {

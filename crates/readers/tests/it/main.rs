@@ -10,6 +10,7 @@ mod masking;
 mod openlineage;
 mod powerbi;
 mod reports;
+mod sas;
 mod sql_projects;
 mod ssis;
 mod tableau;

@@ -110,7 +110,6 @@ impl<'m, 'a> Machine<'m, 'a> {
     fn get(&mut self, name: &str, place: Place) -> Vec<Source> {
         let folded = fold(name);
         let is_own = self.declarations.automatic.contains(&folded)
-            || self.assigned.contains(&folded)
             || (self.declarations.retained.contains(&folded) && self.is_ever_assigned(name));
         let is_new =
             self.input.position(name).is_none() && !self.layers.iter().any(|layer| layer.contains_key(&folded));

@@ -6,13 +6,15 @@ use lineal_model::{Diagnostic, Document, DocumentId, Mappings, Place, Str, fold}
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::arithmetic::{evaluate, number};
-use super::functions::{built_in, constant};
-use super::output::{Item, Output, Statement};
+use super::autocall::Autocall;
+use super::effects::Effects;
+use super::functions::built_in;
+use super::output::{Item, Output};
 use super::parse::{Macro, Node, Parsed, Repeat};
 use super::variables::{VALUE_LIMIT, Variables};
 use super::{DOUBT, UNKNOWN, UNKNOWN_END, arguments, mask, unknown, unmask, with_stack};
 use crate::sas::codes::{LIMIT, MISSING_INCLUDE, MISSING_MACRO, SYNTAX};
-use crate::sas::tokens::{Dataset, Token, after, among, commas, cut, inside, is_word, sign_at, word_at};
+use crate::sas::tokens::{among, is_word};
 
 /// How much one program may do beyond reading its own text: a unit is a byte of text, and a node costs 16.
 const BUDGET: usize = 12_000_000;
@@ -21,41 +23,6 @@ const ITERATIONS: usize = 1_000;
 /// Macros that come with SAS and move no data.
 const SUPPLIED: &str =
     "stpbegin stpend perfinit perfstrt perfstop perfend log4sas _eg_conditional_dropds sysmacdelete list run";
-
-/// The scanned programs, which supply included files and the macros that a program calls without defining.
-#[derive(Default)]
-pub struct Autocall<'a> {
-    files: FxHashMap<Str, Vec<(&'a Document, Arc<Parsed>)>>,
-    macros: FxHashMap<Str, Vec<(&'a Document, Arc<Macro>)>>,
-}
-
-impl<'a> Autocall<'a> {
-    pub fn add(&mut self, document: &'a Document, parsed: &Arc<Parsed>) {
-        self.files.entry(fold(document.file_name())).or_default().push((document, parsed.clone()));
-        for node in &parsed.nodes {
-            if let Node::Define(defined) = node {
-                self.macros.entry(defined.name.clone()).or_default().push((document, defined.clone()));
-            }
-        }
-    }
-
-    /// The path is another machine's, so the file is the one whose path ends most like it, and then the nearest.
-    pub fn file(&self, path: &str, from: &Document) -> Option<&(&'a Document, Arc<Parsed>)> {
-        let path = fold(path.trim());
-        let name = path.rsplit(['/', '\\', UNKNOWN_END]).next()?;
-        let files = self.files.get(name).or_else(|| self.files.get(format!("{name}.sas").as_str()))?;
-        files.iter().rev().max_by_key(|(document, _)| {
-            let names = document.path.rsplit('/').zip(path.rsplit(['/', '\\'])).skip(1);
-            (names.take_while(|(own, their)| own.eq_ignore_ascii_case(their)).count(), document.closeness(from))
-        })
-    }
-
-    /// As in SAS, a file that is named after the macro comes first.
-    fn definition(&self, name: &str, from: &Document) -> Option<Arc<Macro>> {
-        let rank = |own: &Document| (own.stem().eq_ignore_ascii_case(name), own.closeness(from));
-        self.macros.get(name)?.iter().rev().max_by_key(|(own, _)| rank(own)).map(|(_, defined)| defined.clone())
-    }
-}
 
 #[derive(Default)]
 pub struct Expansion {
@@ -76,7 +43,7 @@ pub struct Expander<'a> {
     document: &'a Document,
     variables: Variables<'a>,
     macros: FxHashMap<Str, Arc<Macro>>,
-    filerefs: FxHashMap<Str, Str>,
+    effects: Effects,
     output: Output,
     /// Takes the text in place of `output` while a value is being worked out.
     captured: Option<String>,
@@ -86,21 +53,20 @@ pub struct Expander<'a> {
     runaway: FxHashSet<Str>,
     reported: FxHashSet<String>,
     budget: usize,
-    /// Whether the current step reads data or branches, so that a `CALL SYMPUT` in it may not run.
-    conditional: bool,
+
     done: Expansion,
 }
 
 impl<'a> Expander<'a> {
     pub fn new(document: &'a Document, autocall: &'a Autocall<'a>, mappings: &'a Mappings) -> Self {
-        let (macros, filerefs, output, captured, calls, runaway, reported, conditional, done) = Default::default();
+        let (macros, effects, output, captured, calls, runaway, reported, done) = Default::default();
         let (variables, includes, budget) = (Variables::new(mappings), vec![document.id], BUDGET);
         Self {
             autocall,
             document,
             variables,
             macros,
-            filerefs,
+            effects,
             output,
             captured,
             calls,
@@ -108,7 +74,7 @@ impl<'a> Expander<'a> {
             runaway,
             reported,
             budget,
-            conditional,
+
             done,
         }
     }
@@ -151,7 +117,7 @@ impl<'a> Expander<'a> {
             None => {
                 for statement in self.output.push(text, place, literal) {
                     self.budget = self.budget.saturating_sub(if repeatable { 0 } else { statement.tokens.len() });
-                    self.observe(&statement);
+                    self.effects.observe(&statement.tokens, &mut self.variables);
                     self.done.items.push(Item::Statement(statement));
                 }
             }
@@ -314,7 +280,7 @@ impl<'a> Expander<'a> {
             // `fileref` or `folder(member)`.
             let (fileref, members) = text.split_once('(').unwrap_or((text, ""));
             let fileref = fileref.split('/').next().unwrap_or_default().trim();
-            referred = self.filerefs.get(&fold(fileref)).cloned().unwrap_or(fileref.into());
+            referred = self.effects.filerefs.get(&fold(fileref)).cloned().unwrap_or(fileref.into());
             paths.extend(
                 members.split(')').take(1).flat_map(|list| list.split([',', ' '])).filter(|one| !one.is_empty()),
             );
@@ -393,45 +359,6 @@ impl<'a> Expander<'a> {
         if self.captured.is_some() || !self.output.is_between_statements() {
             self.emit(&unknown(name), place, false);
         }
-    }
-
-    /// Follows what a statement does to macro variables and filerefs.
-    fn observe(&mut self, statement: &Statement) {
-        let tokens = statement.tokens.as_slice();
-        let made = match fold(&tokens[0].text).as_str() {
-            "data" => Dataset::parse(&tokens[1..]).map(|(dataset, _)| dataset),
-            "create" if word_at(tokens, 1, "table view") => Dataset::parse(&tokens[2..]).map(|(dataset, _)| dataset),
-            "proc" | "output" => Dataset::option(tokens, "out base"),
-            "filename" => {
-                let path = tokens.iter().find(|token| token.is_text());
-                self.filerefs.extend(tokens.get(1).zip(path).map(|(name, path)| (fold(&name.text), path.text.clone())));
-                None
-            }
-            _ => None,
-        };
-        if let Some(made) = made.filter(|made| !made.name.eq_ignore_ascii_case("_null_")) {
-            let name = made.or_in(Some("work")).to_string();
-            self.variables.set("syslast", if name.contains('&') { "_last_".into() } else { name }, true);
-        }
-        self.conditional = !tokens[0].is("data") && (self.conditional || tokens[0].among("if do select set merge"));
-        for (at, token) in tokens.iter().enumerate() {
-            if token.among("symput symputx") {
-                self.symput(inside(&tokens[at + 1..]));
-            } else if token.is("into") && sign_at(tokens, at + 1, ':') {
-                let targets = cut(after(tokens, at), |token| token.is("from")).0;
-                for pair in targets.windows(2).filter(|pair| pair[0].is_sign(':')) {
-                    self.variables.set(&pair[1].text, unknown(&pair[1].text), true);
-                }
-            }
-        }
-    }
-
-    fn symput(&mut self, given: &[Token]) {
-        let [name, value, ..] = commas(given)[..] else { return };
-        let Some(name) = constant(name, 0) else { return };
-        let doubt = |value: String| value.chars().chain(self.conditional.then_some(DOUBT)).collect();
-        let value = constant(value, 0).map_or_else(|| unknown(name.trim()), doubt);
-        self.variables.set(name.trim(), value, true);
     }
 }
 

@@ -3,13 +3,16 @@
 //! What only a running SAS could know, such as a value read from data, travels through the text between two marks.
 
 mod arithmetic;
+mod autocall;
+mod effects;
 mod expand;
 mod functions;
 mod output;
 mod parse;
 mod variables;
 
-pub use expand::{Autocall, Expander, Expansion};
+pub use autocall::Autocall;
+pub use expand::{Expander, Expansion};
 pub use output::{Item, Statement};
 pub use parse::Parsed;
 

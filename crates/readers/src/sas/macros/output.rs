@@ -3,7 +3,7 @@
 use lineal_model::{DocumentId, Place, Span, Str};
 
 use super::{DOUBT, UNKNOWN, UNKNOWN_END, unmasked};
-use crate::sas::tokens::{Class, Token, among, is_word};
+use crate::sas::tokens::{Class, Token, among, is_word, word_at};
 
 pub struct Statement {
     /// Never empty, and without the semicolon.
@@ -60,6 +60,9 @@ pub struct Output {
     /// Each with the code that it stands for.
     characters: Vec<(char, Place)>,
     quote: Option<char>,
+    brackets: usize,
+    /// Whether a semicolon has already been taken for a database's own.
+    passes_through: bool,
     guessed: bool,
 }
 
@@ -73,17 +76,36 @@ impl Output {
             let span = Span { start: offset(at), end: offset(at + original.len_utf8()) };
             match one {
                 DOUBT => self.guessed = true,
-                ';' if self.quote.is_none() => complete.extend(self.finish()),
+                ';' if self.quote.is_none() && !self.is_passing_through() => complete.extend(self.finish()),
                 _ if self.characters.is_empty() && (one.is_whitespace() || one == '\u{feff}') => {}
                 _ => {
                     if matches!(one, '\'' | '"') && self.characters.first().is_none_or(|first| first.0 != '*') {
                         self.quote = self.quote.map_or(Some(one), |open| (open != one).then_some(open));
+                    }
+                    if self.quote.is_none() {
+                        self.brackets =
+                            (self.brackets + usize::from(one == '(')).saturating_sub(usize::from(one == ')'));
                     }
                     self.characters.push((one, if literal { Place { span, ..place } } else { place }));
                 }
             }
         }
         complete
+    }
+
+    /// A semicolon inside the brackets of pass-through SQL is the database's, unless it ends the procedure.
+    fn is_passing_through(&mut self) -> bool {
+        if self.brackets == 0 {
+            return false;
+        }
+        let last = self.characters.iter().rposition(|one| one.0 == ';').filter(|_| self.passes_through);
+        let latest = tokens(&self.characters[last.map_or(0, |at| at + 1)..]);
+        let opens = || {
+            word_at(&latest, 0, "execute exec")
+                || latest.windows(2).any(|two| two[0].is("connection") && two[1].is("to"))
+        };
+        self.passes_through = !word_at(&latest, 0, "quit disconnect") && (self.passes_through || opens());
+        self.passes_through
     }
 
     /// Where the statement starts, if it is left inside a string.
@@ -104,7 +126,7 @@ impl Output {
     pub fn finish(&mut self) -> Option<Statement> {
         let statement = Statement { tokens: tokens(&self.characters), guessed: self.guessed };
         self.characters.clear();
-        (self.quote, self.guessed) = (None, false);
+        (self.quote, self.brackets, self.passes_through, self.guessed) = (None, 0, false, false);
         statement.tokens.first().is_some_and(|first| !first.is_sign('*')).then_some(statement)
     }
 }

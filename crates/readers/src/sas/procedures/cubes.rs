@@ -1,19 +1,20 @@
 //! PROC OLAP.
 
-use lineal_model::{Draft, Evidence, Fragment, Key, Kind, Role, RowColumn, Rowset, Source, Str, same_name};
+use lineal_model::{Draft, Evidence, Fragment, Key, Kind, Role, RowColumn, Rowset, Snippet, Source, Str, same_name};
 
 use super::{Body, every};
 use crate::cubes::{Cube, Dimension, Member, Named};
-use crate::mdx::{Scope, Uses, tokens};
+use crate::mdx::{Query, Scope, Uses, tokens};
 use crate::sas::knowledge::Shape;
-use crate::sas::rows::through;
+use crate::sas::rows::{add, opaque, through};
 use crate::sas::session::Session;
-use crate::sas::tokens::{Dataset, Token, extent, inside, option, value, word_at};
+use crate::sas::tokens::{Dataset, Token, extent, inside, is_word, option, value, word_at};
 
-/// A cube's name is unique on its server, whichever folder it is filed in.
+/// A cube's name is unique on its server, whichever folder it is filed in. Its model has the same name, which is
+/// where any reader's MDX looks for it.
 pub fn element<'f>(path: &str, defined: bool, out: &'f mut Fragment) -> &'f mut Draft {
     let name = path.rsplit('/').next().unwrap_or(path).trim_end_matches("(Cube)");
-    let model = out.mention(Key::ROOT, Kind::Model, "SAS OLAP").key;
+    let model = out.mention(Key::ROOT, Kind::Model, name).key;
     if defined { out.define(model, Kind::Cube, name) } else { out.mention(model, Kind::Cube, name) }
 }
 
@@ -30,6 +31,19 @@ fn definition<'b>(body: Body<'b>, keywords: &'b str, name: &str) -> Option<&'b [
 }
 
 impl Session<'_> {
+    /// The rows of an MDX query that PROC SQL passes through. Its measures are its known columns.
+    pub fn cube_query(&mut self, code: &Snippet) -> Option<Rowset> {
+        let query = Query::read(code, None, &[], (&self.estate.cubes, self.estate.mappings), self.out)?;
+        let (mut rows, all) = (opaque(&query.rows), tokens(code.text()));
+        let measures = all.windows(3).filter(|three| three[0].name().is_some_and(|own| same_name(own, "measures")));
+        for name in measures.filter_map(|three| three[2].name()) {
+            if let Some(column) = query.column(&format!("[Measures].[{name}]"), None, self.out) {
+                add(&mut rows, RowColumn { name: name.replace(|one| !is_word(one), "_").into(), ..column });
+            }
+        }
+        Some(rows)
+    }
+
     pub(super) fn cube(&mut self, head: &[Token], body: Body) {
         let Some(path) = value(head, "cube") else { return };
         let fact = Dataset::option(head, "fact data");
@@ -41,13 +55,13 @@ impl Session<'_> {
             (draft.parent, draft.detail("description", value(head, "description desc").unwrap_or_default()).key);
         let mut cube = Cube::new(Vec::new(), Vec::new());
         match fact {
-            Some(fact) => self.build(key, &fact, body, &mut cube),
+            Some(fact) => self.build((model, key), &fact, body, &mut cube),
             None => cube.external = Some((model, key)),
         }
         self.calculations(key, body, &mut cube);
     }
 
-    fn build(&mut self, key: Key, fact: &Dataset, body: Body, cube: &mut Cube) {
+    fn build(&mut self, (model, key): (Key, Key), fact: &Dataset, body: Body, cube: &mut Cube) {
         let mut fact = self.read(fact);
         // A map reads a hierarchy by this name: `dimension.hierarchy`.
         let mut shape = Shape { open: true, ..Shape::default() };
@@ -55,7 +69,7 @@ impl Session<'_> {
             let (name, place) = (&tokens[0].text, extent(tokens));
             let object = self
                 .out
-                .define(key, Kind::Dimension, name)
+                .define(model, Kind::Dimension, name)
                 .at(place)
                 .detail("caption", value(tokens, "caption").unwrap_or_default())
                 .key;

@@ -65,10 +65,13 @@ impl Session<'_> {
                 code[at].text = if names_table { name.into() } else { format!("{sign}{name}").into() };
             }
         }
+        let snippet = self.project.code(spell(&code), extent(&code));
+        if crate::mdx::is_query(snippet.text()) {
+            return self.cube_query(&snippet);
+        }
         let (via, identity) = (self.evidence.via?, self.identity(self.evidence.via?, &alias.text));
         let owner = self.out.define_as(via, Kind::Statement, &alias.text, &identity).at(extent(&code)).key;
-        let embedded =
-            Embedded { parameters, ..Embedded::new(self.project.code(spell(&code), extent(&code)), own, owner) };
+        let embedded = Embedded { parameters, ..Embedded::new(snippet, own, owner) };
         self.estate.catalog.run(&embedded, self.out).pop()
     }
 
@@ -80,8 +83,9 @@ impl Session<'_> {
             "insert" | "delete" => {
                 // The brackets after the table of an INSERT list its columns.
                 let end = tokens.iter().position(|token| token.opens()).filter(|&at| !sign_at(tokens, at + 2, '='));
-                let name = after(&tokens[..end.unwrap_or(tokens.len())], 2);
-                Dataset::parse(name).map(|(dataset, rest)| (dataset, &tokens[2 + name.len() - rest.len()..]))
+                let start = 2 + usize::from(sign_at(tokens, 1, '*'));
+                let name = after(&tokens[..end.unwrap_or(tokens.len())], start);
+                Dataset::parse(name).map(|(dataset, rest)| (dataset, &tokens[start + name.len() - rest.len()..]))
             }
             "update" => Dataset::parse(&tokens[1..]),
             "select" | "execute" | "exec" => None,
