@@ -7,6 +7,7 @@ use lineal_model::{
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::codes::SYNTAX;
 use super::knowledge::{Findings, Knowledge};
 use super::libraries::Library;
 use super::macros::{Item, Statement};
@@ -104,7 +105,10 @@ impl<'a> Session<'a> {
                     (body, rest) = tail.split_at(step_length(&head.tokens, tail));
                     session.step(head, body);
                 }
-                Item::Statement(statement) => session.global(&statement.tokens),
+                Item::Statement(statement) => {
+                    session.global(&statement.tokens);
+                    session.report_swallowed(&statement.tokens);
+                }
                 mark => session.mark(mark),
             }
         }
@@ -167,6 +171,15 @@ impl<'a> Session<'a> {
             self.procedure(&fold(&name.text), &tokens[2..], &body);
         }
         body.iter().for_each(|item| self.mark(item));
+    }
+
+    /// Stray text, or a statement with no semicolon, takes the next statement with it, as it does in SAS.
+    fn report_swallowed(&mut self, tokens: &[Token]) {
+        let starts_line = |&at: &usize| tokens[at].gap == Some('\n') && word_at(tokens, at, "libname data proc");
+        if let Some(at) = (1..tokens.len()).filter(starts_line).find(|&at| !sign_at(tokens, at + 1, '=')) {
+            let message = format!("{} was not read, since the text before it has no semicolon.", tokens[at].text);
+            self.report(SYNTAX.at(tokens[at].place, message));
+        }
     }
 
     /// The statements that may stand anywhere.

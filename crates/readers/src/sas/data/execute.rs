@@ -181,6 +181,19 @@ impl<'m, 'a> Machine<'m, 'a> {
             .collect()
     }
 
+    /// The variables of a subscript, which choose a member as a condition would.
+    fn choosers(&mut self, subscript: &[Token]) -> Vec<Source> {
+        let mut sources = Vec::new();
+        for (reference, _) in references(subscript, false, &|name| self.is_array(name)) {
+            if let Reference::Column { name, .. } = reference
+                && self.index(subscript).is_none()
+            {
+                sources.extend(through(&self.get(&name.text, name.place), Role::Condition));
+            }
+        }
+        sources
+    }
+
     fn value(&mut self, tokens: &[Token]) -> Vec<Source> {
         let mut sources = Vec::new();
         for (reference, role) in references(tokens, false, &|name| self.is_array(name)) {
@@ -188,11 +201,7 @@ impl<'m, 'a> Machine<'m, 'a> {
                 Reference::Column { name, .. } => (vec![name.text.clone()], name.place),
                 Reference::List(list) => (self.names(list), extent(list)),
                 Reference::Element(array, subscript) => {
-                    for token in subscript.iter().filter(|token| token.name().is_some() && !token.among("dim of")) {
-                        let is_variable = !self.is_array(&token.text) && self.index(subscript).is_none();
-                        let chooser = self.held(&token.text).filter(|_| is_variable);
-                        sources.extend(chooser.iter().flat_map(|column| through(&column.sources, Role::Condition)));
-                    }
+                    sources.extend(self.choosers(subscript));
                     (self.members(&array.text, subscript).to_vec(), array.place)
                 }
                 Reference::Variable(token) => {
@@ -311,6 +320,7 @@ impl<'m, 'a> Machine<'m, 'a> {
             let is_sum = tail[0].is_sign('+');
             sources = if is_sum { through(&sources, Role::Aggregation) } else { sources };
             if self.is_array(&first.text) {
+                sources.extend(self.choosers(subscript));
                 let members = self.members(&first.text, subscript);
                 let keeps = optional || is_sum || members.len() > 1 || members.iter().any(|name| name.ends_with(']'));
                 self.spent += members.len();

@@ -53,6 +53,7 @@ fn what_cannot_be_run_is_reported_and_the_rest_is_read() {
         ("%include 'job.sas';", "sas-limit"),
         ("%include '/gone/setup.sas';", "sas-missing-include"),
         ("%setup(a=1)", "sas-missing-macro"),
+        ("stray words\nlibname x '/x';", "sas-syntax"),
         ("data &where..x; run;", "sas-unresolved-name"),
     ];
     for (start, code) in cases {

@@ -159,3 +159,9 @@ fn programs_meet_on_a_folder_and_a_lost_column_is_reported() {
     let estate = Estate::new(&[writer, ("b.sas", "proc sql; create table m.u as select gone from out.t; quit;")]);
     assert_eq!(estate.codes(), ["unknown-column"]);
 }
+
+#[test]
+fn a_subscript_from_data_chooses_the_member() {
+    let estate = program("data m.t; set r.t; array c(2) c1-c2; c(visit) = score; keep c1 c2; run;");
+    check(&estate, &[("m.t.c2", "r.t.score r.t.visit")]);
+}
