@@ -45,7 +45,7 @@ describe('cards and wires', () => {
       answerOf('db.A', ['db.B => db.A by db.load', 'db.D => db.C by db.load', 'db.job runs db.load']),
     );
     expect(card(scene, 'db.load')).toBeUndefined();
-    expect(card(scene, 'db.A').rows).toMatchObject([{ role: 'writer', text: 'load' }]);
+    expect(card(scene, 'db.A').rows).toMatchObject([{ role: 'writer', text: 'by load' }]);
     expect(joins(scene)).toEqual(['db.B db.A', 'db.D db.C', 'db.job db.A', 'db.job db.C']);
   });
 
