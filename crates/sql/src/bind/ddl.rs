@@ -13,7 +13,7 @@ use super::tables::{Home, Table, blank};
 use super::value::Value;
 use super::write::Mode;
 use crate::Script;
-use crate::catalog::{What, is_temporary};
+use crate::catalog::{What, beside, is_temporary};
 use crate::syntax::{Alteration, ColumnDefinition, CreateTable, CreateView, Expr, ObjectRef, Query};
 
 /// The computed ones among these columns.
@@ -92,7 +92,7 @@ impl Binder<'_> {
         rel
     }
 
-    fn reshape(&self, rel: &mut Rel, change: &Alteration, script: Option<&Script>) {
+    pub(super) fn reshape(&self, rel: &mut Rel, change: &Alteration, script: Option<&Script>) {
         match change {
             Alteration::AddColumns(columns) => {
                 for column in self.listed_columns(columns, script).columns() {
@@ -296,6 +296,10 @@ impl Binder<'_> {
     }
 
     pub(super) fn alter_table(&mut self, object: &ObjectRef, change: &Alteration) {
+        if let Alteration::Rename(new) = change {
+            let Some((old, new)) = self.spelt(object).zip(self.spelt(new)) else { return };
+            return self.rename_table(&old, &beside(&old, new));
+        }
         if let Alteration::Swap(other) | Alteration::SwitchTo(other) = change {
             let (one, other) = (self.table(object), self.table(other));
             let (writes, others) = (self.writes_of(&one), self.writes_of(&other));

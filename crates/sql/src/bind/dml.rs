@@ -302,9 +302,14 @@ impl Binder<'_> {
                     let values = self.flattened(sources.ranges.clone(), span);
                     self.placed(&target, &[], &[], values)
                 }
-                MergeAction::AllByName => {
+                MergeAction::AllByName(except) => {
                     let values = self.flattened(sources.ranges.clone(), span);
-                    self.matched_by_name(&target.rel, values)
+                    let mut rows = self.matched_by_name(&target.rel, values);
+                    self.reshape(&mut rows, &crate::syntax::Alteration::DropColumns(except.clone()), None);
+                    for open in &mut rows.open {
+                        open.except.extend(except.iter().map(|column| column.name.text.clone()));
+                    }
+                    rows
                 }
                 MergeAction::Delete => Rel::default(),
             };

@@ -75,9 +75,7 @@ impl Binder<'_> {
     /// The rows of an MDX or DAX query to a linked server, or `None` if the text is neither. They have whatever columns
     /// are asked of them.
     fn model_rows(&mut self, server: &Name, text: &Expr) -> Option<Rel> {
-        let folding = std::mem::replace(&mut self.folding, true);
-        let value = self.capture(|binder| binder.value(text, &Scope::default())).0;
-        self.folding = folding;
+        let value = self.capture(|binder| binder.folded(text)).0;
         let (language, model) = model_query(value.texts.known().first()?)?;
         let message = format!("This query to {} is {language}, so its columns are known only by name.", server.text);
         self.report(NOT_SQL, text.span, message);
@@ -106,9 +104,7 @@ impl Binder<'_> {
 
     /// Runs each text that an expression can be.
     fn run_text(&mut self, expr: &Expr, connection: Connection, bindings: &[Binding]) -> Vec<ResultSet> {
-        let folding = std::mem::replace(&mut self.folding, true);
-        let value = self.value(expr, &Scope::default());
-        self.folding = folding;
+        let value = self.folded(expr);
         let texts = value.texts.known();
         let is_known = |text: &String| !without_gaps(text, 0).trim().is_empty();
         if !texts.iter().any(is_known) {
@@ -135,7 +131,8 @@ impl Binder<'_> {
                     binder.report(DYNAMIC_SQL, expr.span, "Part of this dynamic SQL is known only at run time.");
                 }
                 let inferred = binder.frame.inferred || has_gap(texts[position]);
-                let frame = Frame { particular, inferred, ..binder.dynamic_frame(&script, &connection) };
+                let speculative = binder.frame.speculative || texts.len() > 1;
+                let frame = Frame { particular, inferred, speculative, ..binder.dynamic_frame(&script, &connection) };
                 let outer = std::mem::replace(&mut binder.frame.results, std::mem::take(&mut results));
                 let own = binder.run_script(frame, &script, bindings);
                 if position == 0 {

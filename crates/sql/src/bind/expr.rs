@@ -92,6 +92,12 @@ impl Binder<'_> {
             let columns = Arc::make_mut(fields).columns_mut().iter_mut();
             columns.zip(&composite.columns).for_each(|(column, declared)| column.rename(&declared.name.name));
         }
+        if let Some(fields) = &mut value.fields
+            && matches!(self.dialect.platform, lineal_model::Platform::BigQuery | lineal_model::Platform::Databricks)
+        {
+            // These cast a struct by position, even to the same names.
+            Arc::make_mut(fields).columns_mut().iter_mut().for_each(|column| column.rename(&Name::default()));
+        }
         value.typed(Some(data_type))
     }
 

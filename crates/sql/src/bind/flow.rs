@@ -31,7 +31,7 @@ pub fn switch(connection: &mut Connection, database: Option<&Name>, schema: Opti
 
 impl Binder<'_> {
     pub(super) fn run(&mut self, statement: &Statement) {
-        if let Some((old, new)) = renaming(statement) {
+        if let Some((old, new)) = renaming(statement, |expr| self.name_in(expr)) {
             return self.rename_table(&old, &new);
         }
         let (span, scope) = (statement.span, Scope::default());
@@ -55,7 +55,8 @@ impl Binder<'_> {
             StatementKind::CreateTable(create) => self.create_table(create),
             StatementKind::CreateView(create) => self.create_view(create),
             StatementKind::CreateRoutine(routine) => self.create_routine(routine),
-            StatementKind::CreatePackage { .. } | StatementKind::CreateSynonym { .. } | StatementKind::Label(_) => {}
+            StatementKind::CreateSynonym { name, target } => self.create_synonym(name, target),
+            StatementKind::CreatePackage { .. } | StatementKind::Label(_) => {}
             StatementKind::AlterTable { table, change } => self.alter_table(table, change),
             StatementKind::Drop(tables) => tables.iter().for_each(|table| self.drop_table(table)),
             StatementKind::Use { database, schema } => {

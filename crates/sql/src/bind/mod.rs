@@ -99,6 +99,8 @@ struct Binder<'a> {
     parameters: FxHashSet<Key>,
     /// Stored tables whose columns, at this point of the code, may not be those of the catalog.
     reshaped: FxHashMap<Key, Arc<Rel>>,
+    /// The target of each synonym that the code has made, with the connection that it was named under.
+    synonyms: FxHashMap<Key, (Connection, lineal_model::ObjectName)>,
     /// What has been written to each stored table, which a rename takes along.
     written: FxHashMap<Key, Vec<write::Written>>,
     /// Whether strings are folded. A view has no use for them.
@@ -137,6 +139,9 @@ struct Frame {
     dynamic: bool,
     /// Whether its text is partly guessed.
     inferred: bool,
+    /// Whether its text is one of several. Those are all the ways to combine the pieces, so it may never be run, and a
+    /// column that it misses is no fault.
+    speculative: bool,
     /// Whether its result sets go straight to a reader, and so need no elements.
     exports: bool,
     results: Vec<results::ResultSet>,
@@ -194,6 +199,7 @@ impl Frame {
             particular: false,
             dynamic: false,
             inferred: false,
+            speculative: false,
             exports: false,
             results: Vec::new(),
             branches: 0,
@@ -234,6 +240,7 @@ impl<'a> Binder<'a> {
             seen: FxHashSet::default(),
             parameters: FxHashSet::default(),
             reshaped: FxHashMap::default(),
+            synonyms: FxHashMap::default(),
             written: FxHashMap::default(),
             folding: false,
             gaps: Vec::new(),

@@ -309,7 +309,7 @@ impl Binder<'_> {
     }
 
     fn unknown_column(&mut self, name: &Name, span: Span, ranges: &[Range]) -> Value {
-        if self.is_pseudo_column(name) {
+        if self.frame.speculative || self.is_pseudo_column(name) {
             return Value::default();
         }
         let label = |range: &Range| range.table.as_ref().map_or(&range.alias, |table| &table.name).to_string();

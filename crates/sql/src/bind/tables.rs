@@ -13,7 +13,7 @@ use super::text::has_gap;
 use super::value::{CALLER, Value};
 use super::{Binder, deeper};
 use crate::catalog::{What, is_temporary};
-use crate::syntax::ObjectRef;
+use crate::syntax::{Expr, ObjectRef};
 
 #[derive(Clone, PartialEq)]
 pub enum Home {
@@ -94,14 +94,56 @@ impl Binder<'_> {
         self.catalog.behind_synonyms(found, kind, place, self.out)
     }
 
+    /// The text of a name that an expression holds, if it can be only one.
+    pub(super) fn name_in(&mut self, expr: &Expr) -> Option<Str> {
+        let value = self.folded(expr);
+        self.frame.particular |= value.depends_on_caller();
+        match value.texts.known() {
+            [only] => Some(only.as_str().into()),
+            _ => None,
+        }
+    }
+
+    /// The value of an expression that reads no row, with the texts that it can be.
+    pub(super) fn folded(&mut self, expr: &Expr) -> Value {
+        let folding = std::mem::replace(&mut self.folding, true);
+        let value = self.value(expr, &Scope::default());
+        self.folding = folding;
+        value
+    }
+
+    /// From here on the code sees this target, whichever the catalog has for the synonym.
+    pub(super) fn create_synonym(&mut self, name: &ObjectRef, target: &ObjectRef) {
+        let Some((own, target)) = self.spelt(name).zip(self.spelt(target)) else { return };
+        let found = self.as_named(&own, name.span);
+        let is_synonym = |index| matches!(self.catalog.definition(index).what, What::Synonym(_));
+        if !found.inferred && found.declaration.is_none_or(is_synonym) {
+            self.synonyms.insert(found.key, (self.frame.connection.clone(), target));
+        }
+    }
+
+    /// What a name stands for before any synonym is followed. Its use is not recorded.
+    fn as_named(&self, name: &ObjectName, span: Span) -> Resolved {
+        let (connection, place) = (&self.frame.connection, self.place(span));
+        self.catalog.directory().resolve(connection, name, Kind::Table, place, &mut Fragment::default())
+    }
+
+    /// The table behind a synonym that this run has made.
+    fn behind_own_synonym(&mut self, name: &ObjectName, span: Span) -> Option<Resolved> {
+        if self.synonyms.is_empty() {
+            return None;
+        }
+        let ((connection, target), place) = (self.synonyms.get(&self.as_named(name, span).key)?, self.place(span));
+        let found = self.catalog.directory().resolve(connection, target, Kind::Table, place, self.out);
+        Some(self.catalog.behind_synonyms(found, Kind::Table, place, self.out))
+    }
+
     /// The name as far as it follows from constants. `None`, which is reported, if its last part does not.
     pub(super) fn spelt(&mut self, object: &ObjectRef) -> Option<ObjectName> {
         let mut name = match &object.computed {
             None => object.name.clone(),
             Some(expr) => {
-                let folding = std::mem::replace(&mut self.folding, true);
-                let value = self.value(expr, &Scope::default());
-                self.folding = folding;
+                let value = self.folded(expr);
                 self.frame.particular |= value.depends_on_caller();
                 ObjectName::parse(value.texts.known().first().map_or("", String::as_str))
             }
@@ -152,8 +194,10 @@ impl Binder<'_> {
     }
 
     pub(super) fn stored_table(&mut self, name: &ObjectName, span: Span) -> Table {
-        let Resolved { key, declaration, inferred } =
-            self.system_table(name, span).unwrap_or_else(|| self.resolve(name, Kind::Table, span));
+        let Resolved { key, declaration, inferred } = self
+            .system_table(name, span)
+            .or_else(|| self.behind_own_synonym(name, span))
+            .unwrap_or_else(|| self.resolve(name, Kind::Table, span));
         let mut rel = match (self.reshaped.get(&key).cloned(), declaration) {
             (Some(rel), _) => {
                 self.state_columns(key, &rel, false);

@@ -53,15 +53,19 @@ impl Value {
         Value { data_type, ..self.through(Role::Transformation) }
     }
 
-    /// This value as the type that it is cast or assigned to, whose field names replace its own.
+    /// This value as the type that it is cast or assigned to, whose field names replace its own unless they are the same.
     pub fn typed(mut self, data_type: Option<&str>) -> Value {
         let Some(data_type) = data_type else { return self };
         if let Some(fields) = &mut self.fields
             && let Some(declared) = field_types(data_type)
         {
-            let unnamed = |(column, _): &(&mut Column, _)| column.name().text.is_empty();
-            for (column, (name, _)) in Arc::make_mut(fields).columns_mut().iter_mut().zip(declared).filter(unnamed) {
-                *column = column.clone().named(&Name::bare(name));
+            let names: Vec<Name> = declared.map(|(name, _)| Name::bare(name)).collect();
+            let is_by_name =
+                names.len() != fields.columns().len() || names.iter().all(|name| fields.position(name).is_some());
+            for (column, name) in Arc::make_mut(fields).columns_mut().iter_mut().zip(&names) {
+                if !is_by_name || column.name().text.is_empty() {
+                    *column = column.clone().named(name);
+                }
             }
         }
         Value { data_type: Some(data_type.into()), ..self }

@@ -100,7 +100,7 @@ impl Binder<'_> {
     }
 
     pub(super) fn no_such_column(&mut self, table: &str, column: &Name, place: Option<Place>) {
-        if super::text::has_gap(&column.text) {
+        if self.frame.speculative || super::text::has_gap(&column.text) {
             return;
         }
         let message = format!("{table} has no column {}.", column.text);

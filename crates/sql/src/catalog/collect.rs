@@ -12,9 +12,10 @@ use rustc_hash::{FxHashMap, FxHashSet, FxHasher};
 
 use super::{Catalog, Definition, Definitions, Package, What};
 use crate::Script;
-use crate::script::{bodies, first_select};
+use crate::script::{bodies, first_select, runs_text};
 use crate::syntax::{
-    Alteration, CreateTable, Destination, ExprKind, ObjectRef, Routine, RoutineKind, Statement, StatementKind,
+    Alteration, Argument, CreateTable, Destination, Expr, ExprKind, ObjectRef, Routine, RoutineKind, Statement,
+    StatementKind,
 };
 
 /// Whether a table with this name is temporary, whatever its definition says.
@@ -24,23 +25,44 @@ pub(crate) fn is_temporary(name: &ObjectName) -> bool {
         || name.schema.as_ref().is_some_and(|schema| schemas.iter().any(|one| one.eq_ignore_ascii_case(&schema.text)))
 }
 
-/// The old and the new name of the table that a statement renames.
-pub(crate) fn renaming(statement: &Statement) -> Option<(ObjectName, ObjectName)> {
-    let (old, mut new) = match &statement.kind {
-        StatementKind::AlterTable { table, change: Alteration::Rename(new) } => (table.name.clone(), new.name.clone()),
-        StatementKind::Call { routine, arguments, .. } if routine.name.name.text.eq_ignore_ascii_case("sp_rename") => {
-            let text = |position: usize| match &arguments.get(position)?.value.kind {
-                ExprKind::Text(text) => Some(text.as_str()),
-                ExprKind::Name(path) => Some(path.last()?.text.as_str()),
-                _ => None,
+fn is_sp_rename(routine: &ObjectRef) -> bool {
+    routine.name.name.text.eq_ignore_ascii_case("sp_rename")
+}
+
+/// The old and the new name of the table that a statement renames. `held` gives the text of an argument that is no
+/// literal.
+pub(crate) fn renaming(
+    statement: &Statement,
+    mut held: impl FnMut(&Expr) -> Option<Str>,
+) -> Option<(ObjectName, ObjectName)> {
+    let (old, new) = match &statement.kind {
+        StatementKind::AlterTable { table, change: Alteration::Rename(new) }
+            if table.computed.is_none() && new.computed.is_none() =>
+        {
+            (table.name.clone(), new.name.clone())
+        }
+        StatementKind::Call { routine, arguments, .. } if is_sp_rename(routine) => {
+            let mut text = |position: usize, parameter: &str| {
+                let is_named = |one: &&Argument| {
+                    one.name
+                        .as_ref()
+                        .is_some_and(|name| name.text.trim_start_matches('@').eq_ignore_ascii_case(parameter))
+                };
+                let in_place = arguments.get(position).filter(|one| one.name.is_none());
+                let value = &arguments.iter().find(is_named).or(in_place)?.value;
+                match &value.kind {
+                    ExprKind::Text(text) => Some(Str::from(text.as_str())),
+                    ExprKind::Name(path) => Some(path.last()?.text.clone()),
+                    _ => held(value),
+                }
             };
-            let (old, new) = (ObjectName::parse(text(0)?), ObjectName::parse(text(1)?));
+            let (old, new) = (ObjectName::parse(&text(0, "objname")?), ObjectName::parse(&text(1, "newname")?));
             // With three parts or another type it is a column or an index; `PK_…` and its kin are constraints.
             let is_constraint =
                 ["pk_", "fk_", "df_", "uq_", "ck_"].iter().any(|start| fold(&old.name.text).starts_with(start));
             if old.database.is_some()
                 || is_constraint
-                || text(2).is_some_and(|kind| !kind.eq_ignore_ascii_case("object"))
+                || text(2, "objtype").is_some_and(|kind| !kind.eq_ignore_ascii_case("object"))
             {
                 return None;
             }
@@ -48,10 +70,13 @@ pub(crate) fn renaming(statement: &Statement) -> Option<(ObjectName, ObjectName)
         }
         _ => return None,
     };
-    if new.schema.is_none() {
-        new = ObjectName { name: new.name, ..old.clone() };
-    }
+    let new = beside(&old, new);
     Some((old, new))
+}
+
+/// The new name of a table, which stays in its schema unless another is named.
+pub(crate) fn beside(old: &ObjectName, new: ObjectName) -> ObjectName {
+    if new.schema.is_none() { ObjectName { name: new.name, ..old.clone() } } else { new }
 }
 
 #[derive(Default)]
@@ -96,10 +121,14 @@ impl<'a> Walk<'a, '_> {
             Walk { found: self.found, script, connection, rank, package: None, enclosed: false }
                 .statements(&script.statements);
         }
-        if let Some((old, new)) = renaming(statement).filter(|(old, _)| !is_temporary(old)) {
+        if let Some((old, new)) = renaming(statement, |_| None).filter(|(old, _)| !is_temporary(old)) {
             self.found.renames = true;
             self.declare(new, Kind::Table, Rank::Catalog, What::Renamed(old), span);
         }
+        self.found.renames |= match &statement.kind {
+            StatementKind::Call { routine, .. } => is_sp_rename(routine) || runs_text(&routine.name),
+            kind => matches!(kind, StatementKind::Execute(_)),
+        };
         match &statement.kind {
             StatementKind::CreateTable(create) if create.is_type => {
                 self.found.types.entry(fold(&create.name.name.name.text)).or_insert(create);
@@ -125,8 +154,13 @@ impl<'a> Walk<'a, '_> {
                 }
             }
             StatementKind::AlterTable { table, change } => {
-                self.found.renames |=
-                    matches!(change, Alteration::Swap(_) | Alteration::SwitchTo(_) | Alteration::RenameColumn(..));
+                self.found.renames |= matches!(
+                    change,
+                    Alteration::Rename(_)
+                        | Alteration::Swap(_)
+                        | Alteration::SwitchTo(_)
+                        | Alteration::RenameColumn(..)
+                );
                 self.found.alterations.push((self.script, self.connection.clone(), table, change));
             }
             StatementKind::Use { database, schema } => {

@@ -14,7 +14,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::Script;
 use crate::bind::{self, Shape};
 use crate::syntax::{Alteration, CreateTable, Ident, Query, Routine, Statement};
-pub(crate) use collect::{is_temporary, renaming};
+pub(crate) use collect::{beside, is_temporary, renaming};
 
 /// A synonym may stand for a synonym, through at most this many.
 const MAX_SYNONYMS: usize = 8;
@@ -147,7 +147,7 @@ pub struct Catalog<'a> {
     triggered: FxHashSet<Key>,
     /// The folded names that triggers give to their old and new rows.
     transitions: FxHashSet<Str>,
-    /// Whether some script renames or swaps a table.
+    /// Whether some script renames or swaps a table, or has dynamic SQL that may.
     pub(crate) renames: bool,
 }
 

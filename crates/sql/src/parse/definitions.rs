@@ -139,6 +139,33 @@ impl Reader<'_, '_> {
         Ok(table)
     }
 
+    /// Spark's `CACHE TABLE`, which makes a temporary table if it has a query.
+    pub(super) fn cache(&mut self) -> Read<Kinds> {
+        let start = self.position();
+        self.advance();
+        self.eat("LAZY");
+        let table = self.table(start, true)?;
+        Ok(if table.query.is_some() { one(StatementKind::CreateTable(Box::new(table))) } else { Kinds::new() })
+    }
+
+    /// The change that a call makes, if it is `sp_rename 'table.column', 'name', 'COLUMN'`.
+    pub(super) fn column_renaming(&self, call: &StatementKind) -> Option<StatementKind> {
+        let StatementKind::Call { routine, arguments, .. } = call else { return None };
+        let text = |position: usize| match &arguments.get(position)?.value {
+            Expr { kind: ExprKind::Text(text), span } => Some((text.as_str(), *span)),
+            _ => None,
+        };
+        if !routine.name.name.text.eq_ignore_ascii_case("sp_rename") || !text(2)?.0.eq_ignore_ascii_case("column") {
+            return None;
+        }
+        let ((old, span), (new, new_span)) = (text(0)?, text(1)?);
+        let old = lineal_model::ObjectName::parse(old);
+        let table = [old.server, old.database, Some(old.schema?)].into_iter().flatten().collect();
+        let change =
+            Alteration::RenameColumn(Ident { name: old.name, span }, Ident { name: Name::bare(new), span: new_span });
+        Some(StatementKind::AlterTable { table: Box::new(self.object_of(table, span)), change })
+    }
+
     /// Those of Hive's partition columns that have a type, and so are new.
     fn partition_columns(&mut self) -> Read<Vec<ColumnDefinition>> {
         let columns = self.column_list()?.0;

@@ -227,11 +227,14 @@ impl Reader<'_, '_> {
 
     /// `ARRAY<T>[…]`, and `STRUCT<a T, b T>(…)`, whose type names the fields.
     fn typed_constructor(&mut self) -> Read<ExprKind> {
+        let start = self.position();
         self.advance();
         let open = self.position();
         self.skip_angles()?;
         if !self.at("(") {
-            return self.array();
+            let data_type = self.spelling(self.span_from(start)).into();
+            let array = self.array()?;
+            return Ok(ExprKind::Cast(Box::new(self.finish(start, array)), data_type));
         }
         let (values, mut names, mut depth) = (self.position(), Vec::new(), 0);
         for index in open..values {

@@ -198,6 +198,7 @@ impl Reader<'_, '_> {
             // As Oracle's catalog gives their source, without `CREATE`.
             ("PROCEDURE" | "FUNCTION" | "PACKAGE" | "TRIGGER", _) if self.is(Platform::Oracle) => self.definition(),
             ("APPLY", "CHANGES") => self.apply_changes().map(one),
+            ("CACHE", "TABLE" | "LAZY") => self.cache(),
             ("TRUNCATE", _) => self.truncate().map(one),
             ("DROP", _) => self.drop_objects(),
             ("RENAME", _) => self.rename(),
@@ -211,7 +212,9 @@ impl Reader<'_, '_> {
             ("SET", _) => self.set(),
             ("OPEN", _) => self.open(),
             ("FETCH", _) => self.fetch(),
-            ("EXEC" | "EXECUTE" | "CALL" | "{", _) => self.execution(),
+            ("EXEC" | "EXECUTE" | "CALL" | "{", _) => {
+                Ok(self.execution()?.into_iter().map(|kind| self.column_renaming(&kind).unwrap_or(kind)).collect())
+            }
             ("PREPARE", _) => self.prepare(),
             ("RETURN" | "PIPE", _) => self.result().map(one),
             ("PERFORM", _) => {

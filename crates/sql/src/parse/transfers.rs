@@ -150,7 +150,8 @@ impl Reader<'_, '_> {
         }
         self.skip_statement(start);
         let source = vec![Join::of(Relation::of_query(Query::of_select(self.span_from(start), select)))];
-        let clauses = vec![MergeClause { by_source: false, conditions: Vec::new(), action: MergeAction::AllByName }];
+        let clauses =
+            vec![MergeClause { by_source: false, conditions: Vec::new(), action: MergeAction::AllByName(Vec::new()) }];
         let on = self.finish(start, ExprKind::Constant);
         Ok(StatementKind::Merge(Box::new(Merge { target, source, on, clauses, output: Vec::new() })))
     }

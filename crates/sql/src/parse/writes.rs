@@ -370,7 +370,7 @@ impl Reader<'_, '_> {
             "UPDATE BY NAME",
             "INSERT BY NAME",
         ]) {
-            MergeAction::AllByName
+            MergeAction::AllByName(self.after_phrase("EXCEPT", Self::column_names)?.unwrap_or_default())
         } else if self.eat("UPDATE SET") {
             MergeAction::Update(self.list(Self::column_assignment)?)
         } else if self.eat_any(&["DELETE", "DO NOTHING", "INSERT DEFAULT VALUES"]) {

@@ -283,8 +283,8 @@ pub enum MergeAction {
         columns: Vec<Ident>,
         values: Vec<Expr>,
     },
-    /// `UPDATE SET *`, `INSERT *` and `… ALL BY NAME`.
-    AllByName,
+    /// `UPDATE SET *`, `INSERT *` and `… ALL BY NAME`, with the columns after `EXCEPT`.
+    AllByName(Vec<Ident>),
     /// BigQuery's `INSERT ROW`.
     AllByPosition,
     /// `DELETE` and `DO NOTHING`.
