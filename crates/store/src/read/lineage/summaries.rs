@@ -22,8 +22,7 @@ impl Reader {
     pub async fn overview(&self, schemas: bool) -> Result<(Vec<Reached>, Vec<Flow>)> {
         let processes: Vec<Kind> = Kind::ALL.iter().copied().filter(|kind| kind.is_process()).collect();
         let counts = self.rows(cypher!("read/overview"), json!({"processes": processes}));
-        let (rows, roots): (Vec<CountRow>, _) =
-            tokio::try_join!(counts, self.systems())?;
+        let (rows, roots): (Vec<CountRow>, _) = tokio::try_join!(counts, self.systems())?;
         let question = Question { wants: Wants { facts: true, ..Wants::default() }, ..Question::default() };
         let mut graph = Subgraph::new(self, &question, Level::Object, &[]);
         graph.load_context(rows.iter().flat_map(|row| [Some(row.0), Some(row.1), row.3]).flatten().collect()).await?;
