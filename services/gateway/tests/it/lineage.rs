@@ -161,7 +161,7 @@ async fn diamonds_do_not_multiply_the_work() {
 async fn every_traversal_is_planned_as_a_pruning_search() {
     let server = Server::start().await;
     for query in traversals() {
-        let parameters = json!({"keys": [1], "key": 1, "own": 1, "limit": 9, "prefix": "", "members": true,
+        let parameters = json!({"keys": [1], "key": 1, "own": [1], "limit": 9, "prefix": "", "members": true,
             "facts": true, "evidence": true, "neighbours": true});
         let plan = server.store.explain(&query, parameters).await.unwrap();
         assert!(plan.contains("VarLengthExpand(Pruning,BFS,All)"), "{query}\n{plan}");
