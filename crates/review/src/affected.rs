@@ -93,8 +93,10 @@ pub fn affected(version: &Version, start: u32) -> (Vec<Affected>, bool) {
     }
     listed.remove(&start);
     let mut listed: Vec<(u32, u32)> = listed.into_iter().collect();
-    listed.sort_by_key(|&(index, cause)| {
-        (reached[&cause].1, LISTED.iter().position(|&kind| kind == version.kind(index)), index)
+    // The nearest come first, since only the start of a long list is shown.
+    let steps = |cause: u32| std::iter::successors(Some(cause), |at| reached[at].0).count();
+    listed.sort_by_cached_key(|&(index, cause)| {
+        (reached[&cause].1, steps(cause), LISTED.iter().position(|&kind| kind == version.kind(index)), index)
     });
     let truncated = listed.len() > LIMIT || order.len() >= STEPS;
     let describe = |(index, cause): (u32, u32)| {

@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 use crate::affected::affected;
 use crate::breakage::{Fault, faults, is_about, truncations};
 use crate::code::{differ_only_in_lists, fingerprint, tokens};
-use crate::recipe::{Recipe, frame};
+use crate::recipe::{Recipe, frame, makers};
 use crate::{Action, Change, Grade, Version};
 
 /// How many changes, the gravest first, have what they affect listed.
@@ -289,13 +289,10 @@ impl<'a> Comparison<'a> {
     fn reframed(&self, before: u32, after: u32, touched: &BTreeMap<u32, bool>) -> Option<Location> {
         // Most objects are filled by code that is the same to the letter.
         let code = |version: &Version<'a>, index: u32| -> Vec<&'a str> {
-            let makers = Recipe::of(version, index).makers.into_iter().chain([index]);
-            makers.filter_map(|maker| Some(version.text(version.graph.element(maker).location?))).collect()
+            let places = makers(version, index).into_iter().filter_map(|maker| version.graph.element(maker).location);
+            places.map(|at| version.text(at)).chain(version.graph.element(index).detail("query")).collect()
         };
-        let is_direct = |edge: &lineal_model::Edge| !self.new.is_passing(edge.from);
-        if code(self.old, before) == code(self.new, after)
-            && self.new.inside(after).all(|at| self.new.graph.incoming(at).iter().all(is_direct))
-        {
+        if code(self.old, before) == code(self.new, after) {
             return None;
         }
         let ((mut was, _), (mut is, location)) = (frame(self.old, before), frame(self.new, after));

@@ -59,14 +59,21 @@ impl Recipe {
     }
 }
 
-/// The tokens of the statements that fill an object or its members, less the expressions that edges point at. What is
-/// left are constants, joins, and the insides of subqueries.
-pub fn frame(version: &Version, object: u32) -> (Vec<u64>, Option<Location>) {
+/// The statements and views that fill an object or its members.
+pub fn makers(version: &Version, object: u32) -> BTreeSet<u32> {
     let filled = std::iter::once(object).chain(version.inside(object).filter(|&at| !version.is_passing(at)));
     let mut makers: BTreeSet<u32> = filled.flat_map(|at| Recipe::of(version, at).makers).collect();
     makers.extend((version.kind(object) == Kind::View).then_some(object));
+    makers
+}
+
+/// The tokens of the statements that fill an object or its members, less the expressions that edges point at. What is
+/// left are constants, joins, and the insides of subqueries.
+pub fn frame(version: &Version, object: u32) -> (Vec<u64>, Option<Location>) {
     let mut frames: Vec<(Vec<u64>, Location)> = Vec::new();
-    for (maker, whole) in makers.into_iter().filter_map(|maker| Some((maker, version.graph.element(maker).location?))) {
+    for (maker, whole) in
+        makers(version, object).into_iter().filter_map(|maker| Some((maker, version.graph.element(maker).location?)))
+    {
         let spans =
             version.made_by(maker).filter(|edge| edge.kind == EdgeType::Derives).filter_map(|edge| edge.location);
         let is_inside = |at: &Location| {

@@ -28,7 +28,8 @@ for (const [path, params, text] of SCREENS) {
 test('source to target leads from a pair to its steps', async ({ page }) => {
   await open(page, '/flows', { sourceKind: 'table', targetKind: 'report' });
   await page.getByRole('button', { name: /^Source root/ }).click();
-  await page.getByRole('option', { name: /^Shop/ }).click();
+  await page.getByRole('combobox', { name: 'Source root' }).fill('Shop');
+  await page.getByRole('option', { name: 'Shop Database' }).click();
   const pair = page
     .getByRole('row')
     .filter({ hasText: /^Product/ })

@@ -34,9 +34,9 @@ fn dropping_a_used_column_breaks_and_names_what_follows() {
     assert_eq!((changes[0].broken[0].path.as_str(), changes[0].broken[0].line), ("DW.dbo.fill", Some(2)));
     assert_eq!(
         affected(&changes[0]),
-        ["DW.dbo.fill", "DW.dbo.nightly", "reports.Sales", "DW.dbo.everything", "DW.dbo.totals"]
+        ["DW.dbo.fill", "DW.dbo.nightly", "DW.dbo.everything", "DW.dbo.totals", "reports.Sales"]
     );
-    assert_eq!(changes[0].affected[2].through[..3], ["DW.dbo.src.tax", "DW.dbo.stg.gross", "DW.dbo.everything.gross"]);
+    assert_eq!(changes[0].affected[4].through[..3], ["DW.dbo.src.tax", "DW.dbo.stg.gross", "DW.dbo.everything.gross"]);
 }
 
 #[test]
