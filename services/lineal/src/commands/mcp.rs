@@ -136,7 +136,7 @@ impl Tools {
         let list = |name: &str| answer[name].as_array().into_iter().flatten();
         let word = |value: &Value| value.as_str().unwrap_or_default().to_owned();
         let mut text = format!("{} ({})\n", subject.path, subject.kind);
-        for edge in list("edges") {
+        for edge in list("edges").filter(|edge| edge["type"] != "CONTAINS") {
             let from = list("elements")
                 .find(|element| element["id"] == edge["from"])
                 .map(|element| word(&element["path"]))
