@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use async_graphql::async_trait::async_trait;
 use async_graphql::dataloader::{DataLoader, HashMapCache, Loader};
 use lineal_model::Lines;
 use lineal_store::read::{Node, Page, Reader};
@@ -32,6 +33,7 @@ impl Batches {
     }
 }
 
+#[async_trait]
 impl Loader<ElementId> for Batches {
     type Value = Arc<Node>;
     type Error = ApiError;
@@ -42,6 +44,7 @@ impl Loader<ElementId> for Batches {
     }
 }
 
+#[async_trait]
 impl Loader<MembersOf> for Batches {
     type Value = Arc<[Node]>;
     type Error = ApiError;
@@ -58,6 +61,7 @@ impl Loader<MembersOf> for Batches {
     }
 }
 
+#[async_trait]
 impl Loader<DocumentKey> for Batches {
     type Value = Arc<Text>;
     type Error = ApiError;

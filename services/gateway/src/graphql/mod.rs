@@ -19,7 +19,6 @@ mod freshness;
 mod limits;
 mod lineage;
 mod loaders;
-mod merge;
 mod plain;
 mod projects;
 mod review;
@@ -36,7 +35,7 @@ mod views;
 use std::sync::Arc;
 
 use async_graphql::parser::types::OperationType;
-use async_graphql::{Request, Response, Variables};
+use async_graphql::{MergedObject, Request, Response, Variables};
 use axum::body::Body;
 use axum::extract::State;
 use axum::{Extension, Json};
@@ -45,7 +44,6 @@ use serde::Deserialize;
 pub use self::elements::kind;
 pub use self::filter::ViewFilter;
 pub use self::lineage::AnswerCache;
-use self::merge::merged;
 pub use self::scans::timestamp;
 use self::session::Session;
 pub use self::views::filter as view_filter;
@@ -53,48 +51,46 @@ use crate::Gateway;
 use crate::access::Principal;
 use crate::error::{ApiError, Code, Result};
 
-merged! {
-    /// Every `project` argument means the default project when it is left out. Each error has a code in `extensions.code`.
-    Query(
-        lineage::LineageQuery,
-        explore::ExploreQuery,
-        views::ViewQuery,
-        flows::FlowQuery,
-        usage::UsageQuery,
-        equivalence::EquivalenceQuery,
-        elements::ElementQuery,
-        search::SearchQuery,
-        browse::BrowseQuery,
-        source::SourceQuery,
-        diagnostics::DiagnosticQuery,
-        projects::ProjectQuery,
-        scans::ScanQuery,
-        schedules::ScheduleQuery,
-        freshness::FreshnessQuery,
-        review::ReviewQuery,
-        dictionary::DictionaryQuery,
-        accounts::AccountQuery,
-        tokens::TokenQuery,
-        cypher::CypherQuery,
-    )
-}
+/// Every `project` argument means the default project when it is left out. Each error has a code in `extensions.code`.
+#[derive(MergedObject, Default)]
+pub struct Query(
+    lineage::LineageQuery,
+    explore::ExploreQuery,
+    views::ViewQuery,
+    flows::FlowQuery,
+    usage::UsageQuery,
+    equivalence::EquivalenceQuery,
+    elements::ElementQuery,
+    search::SearchQuery,
+    browse::BrowseQuery,
+    source::SourceQuery,
+    diagnostics::DiagnosticQuery,
+    projects::ProjectQuery,
+    scans::ScanQuery,
+    schedules::ScheduleQuery,
+    freshness::FreshnessQuery,
+    review::ReviewQuery,
+    dictionary::DictionaryQuery,
+    accounts::AccountQuery,
+    tokens::TokenQuery,
+    cypher::CypherQuery,
+);
 
-merged! {
-    /// Changes to projects, to their sources and to what people have written about them.
-    Mutation(
-        views::ViewMutation,
-        equivalence::EquivalenceMutation,
-        search::SearchMutation,
-        projects::ProjectMutation,
-        scans::ScanMutation,
-        dictionary::DictionaryMutation,
-        accounts::AccountMutation,
-        tokens::TokenMutation,
-        schedules::ScheduleMutation,
-        freshness::FreshnessMutation,
-        declare::DeclareMutation,
-    )
-}
+/// Changes to projects, to their sources and to what people have written about them.
+#[derive(MergedObject, Default)]
+pub struct Mutation(
+    views::ViewMutation,
+    equivalence::EquivalenceMutation,
+    search::SearchMutation,
+    projects::ProjectMutation,
+    scans::ScanMutation,
+    dictionary::DictionaryMutation,
+    accounts::AccountMutation,
+    tokens::TokenMutation,
+    schedules::ScheduleMutation,
+    freshness::FreshnessMutation,
+    declare::DeclareMutation,
+);
 
 pub type Schema = async_graphql::Schema<Query, Mutation, subscriptions::Subscription>;
 

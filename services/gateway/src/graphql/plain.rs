@@ -6,6 +6,7 @@
 
 use std::borrow::Cow;
 
+use async_graphql::async_trait::async_trait;
 use async_graphql::indexmap::IndexMap;
 use async_graphql::parser::types::Field;
 use async_graphql::registry::Registry;
@@ -120,6 +121,7 @@ impl<T: Plain> Plain for Rows<T> {
     }
 }
 
+#[async_trait]
 impl<T: Plain + OutputType> OutputType for Rows<T> {
     fn type_name() -> Cow<'static, str> {
         <Vec<T> as OutputType>::type_name()

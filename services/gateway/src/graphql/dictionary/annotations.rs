@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use async_graphql::async_trait::async_trait;
 use async_graphql::dataloader::Loader;
 use async_graphql::{ComplexObject, Context, ID, InputObject, Object, SimpleObject};
 use lineal_store::dictionary::{self as stored, AnnotationFilter, Subject};
@@ -121,6 +122,7 @@ impl AnnotationOf {
     }
 }
 
+#[async_trait]
 impl Loader<AnnotationOf> for Batches {
     type Value = stored::Annotation;
     type Error = ApiError;
