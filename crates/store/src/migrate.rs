@@ -12,7 +12,7 @@ macro_rules! migrations {
 
 /// In order: the first is number 1. Statements end with `;` at the end of a line, and each must be safe to repeat,
 /// since a migration can be cut short or run by two processes at once.
-const MIGRATIONS: &[(&str, &str)] = migrations!["001-graph",];
+const MIGRATIONS: &[(&str, &str)] = migrations!["001-graph", "002-rulings-and-profiles",];
 
 impl Store {
     /// Applies the migrations that the store lacks. A store that a newer lineal wrote is refused, and left as it is.
