@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use async_graphql::async_trait::async_trait;
 use async_graphql::http::ALL_WEBSOCKET_PROTOCOLS;
 use async_graphql::parser::types::OperationType;
 use async_graphql::{Context, Data, Executor, ID, Request, Response, Subscription};
@@ -87,6 +88,7 @@ impl Socket {
     }
 }
 
+#[async_trait]
 impl Executor for Socket {
     async fn execute(&self, request: Request) -> Response {
         self.execute_stream(request, None).next().await.unwrap_or_default()
