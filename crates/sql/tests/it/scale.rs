@@ -91,3 +91,25 @@ fn a_long_procedure_is_not_run_again_for_each_of_many_calls() {
     assert!(lineage.codes().len() > 20 && lineage.codes().iter().all(|&code| code == "call-limit"));
     assert_eq!(lineage.sources("t.a").len(), 30);
 }
+
+#[test]
+fn a_late_row_of_seed_data_is_read_if_it_differs_in_more_than_its_constants() {
+    let mut random = fastrand::Rng::with_seed(5);
+    for platform in [Platform::TSql, Platform::Postgres, Platform::MySql, Platform::Snowflake] {
+        for _ in 0..10 {
+            let mut rows: Vec<String> =
+                (0..200).map(|n| format!("({n}.5, 'é, (it''s); -- {n}', upper('x{n}'))")).collect();
+            rows[random.usize(..100)] = "(1, /* ) */ 'a', 'b')".into();
+            rows[random.usize(100..200)] = "((SELECT max(x) FROM s), 'a', 'b')".into();
+            let rows = rows.join([",", ",\n   ", "\n, "][random.usize(..3)]);
+            let lineage = bind(
+                platform,
+                &format!("INSERT INTO t (a, b, c) VALUES {rows};\nINSERT INTO u (d) SELECT b + 1 FROM t;"),
+            );
+            assert_eq!(lineage.codes(), [""; 0]);
+            assert_eq!(lineage.sources("t.a").len(), 1);
+            let edge = lineage.incoming(lineage.named("u.d"), lineal_model::EdgeType::Derives).next().unwrap();
+            assert_eq!(lineage.text(edge), "b + 1");
+        }
+    }
+}

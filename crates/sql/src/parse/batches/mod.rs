@@ -3,6 +3,8 @@
 //! One pass over the bytes finds the places where the text can be cut, so that the pieces can be tokenized and parsed
 //! side by side.
 
+mod rows;
+
 use std::borrow::Cow;
 use std::ops::Range;
 
@@ -22,7 +24,7 @@ static AFTER_SLASH: Words =
     Words::new("CREATE INSERT UPDATE DELETE MERGE ALTER DROP BEGIN DECLARE GRANT COMMIT COMMENT PROMPT EXIT EXEC");
 
 pub(super) struct Layout<'t> {
-    /// The text with the client's commands blanked out, byte for byte.
+    /// The text with the client's commands and repeated rows blanked out, byte for byte.
     pub text: Cow<'t, str>,
     /// The pieces of each batch. A piece ends with a statement, but perhaps inside a block.
     pub batches: Vec<Vec<Range<usize>>>,
@@ -65,7 +67,7 @@ struct Scanner<'t> {
 
 /// The bytes that can start anything but plain code.
 const NOTABLE: [bool; 256] = {
-    let (mut table, notable, mut at) = ([false; 256], b"\n'\"`[-/#$;?\\", 0);
+    let (mut table, notable, mut at) = ([false; 256], b"\n'\"`[(-/#$;?\\", 0);
     while at < notable.len() {
         table[notable[at] as usize] = true;
         at += 1;
@@ -132,6 +134,7 @@ impl<'t> Scanner<'t> {
             }
             [b'/', b'*', ..] => self.comment_end(at),
             [b';', ..] => self.semicolon(at),
+            [b'(', ..] => self.parenthesis(at),
             [b'\\', ..] if dialect.client == Client::Psql => self.psql_command(at),
             [b'?', ..] => {
                 self.layout.markers.push(at as u32);
