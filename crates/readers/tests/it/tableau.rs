@@ -37,7 +37,7 @@ fn a_column_reaches_the_dashboard() {
     let dashboards = "<dashboards><dashboard name='Board'><zones><zone><zone name='Bars '/></zone></zones></dashboard><dashboard name='More'/></dashboards>
         <actions><nav-action><source worksheet='Bars '/><params><param name='sheet' value='More'/></params></nav-action></actions>";
     let estate = Estate::saved(&[("Sales.twbx", &zip(&[("Book1.twb", workbook(SOURCE, dashboards).as_bytes())]))]);
-    let goals = ["C:/Data.Targets.North.goal", "C:/Data.Targets.South.goal"];
+    let goals = ["C:/Data.Targets.xlsx.North.goal", "C:/Data.Targets.xlsx.South.goal"];
     assert_eq!(estate.sources("Sales.Board.Bars.Share"), [goals[0], goals[1], "shop.public.lines.net"]);
     assert_eq!(estate.sources("Board.Bars.Twice"), goals);
     assert_eq!(estate.evidence("Shop.Total"), ["net * 2"]);

@@ -165,7 +165,7 @@ fn values_cross_files_workbooks_and_caches() {
         ),
         after("One", "Two"),
     ]);
-    assert_eq!(estate.sources("rows.raw.t"), ["C:/in.Plan.Q1 Plan.Target"]);
+    assert_eq!(estate.sources("rows.raw.t"), ["C:/in.Plan.xlsx.Q1 Plan.Target"]);
     assert_eq!(estate.sources("plan.csv.Target"), ["C:/w.rows.raw.t"]);
     assert_eq!(estate.sources("plan.csv.Key"), ["D.dbo.dim.id"]);
     assert_eq!(estate.direct(Feeds, "plan.csv"), ["C:/w.rows.raw", "D.dbo.dim"]);
