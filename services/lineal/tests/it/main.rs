@@ -7,5 +7,6 @@ mod private_neo4j;
 mod refusals;
 mod reports;
 mod review;
+mod secrets;
 mod support;
 mod workers;
