@@ -97,6 +97,11 @@ pub(crate) fn ready_port(home: &Path) -> Option<u16> {
     fs::read_to_string(home.join("ready")).ok()?.parse().ok()
 }
 
+/// Where the last server that came up in this folder listens, for a program that is not its owner.
+pub fn endpoint_of(home: &Path) -> Result<Option<Endpoint>, Error> {
+    ready_port(home).map(|port| endpoint(home, port)).transpose()
+}
+
 pub(crate) fn endpoint(home: &Path, port: u16) -> Result<Endpoint, Error> {
     let password = read_or_create_secret(&home.join("password"))?;
     Ok(Endpoint { uri: format!("bolt://127.0.0.1:{port}"), user: "neo4j".into(), password })

@@ -15,6 +15,7 @@ use std::path::PathBuf;
 
 pub use error::Error;
 pub use files::{create_private_folder, read_or_create_secret, try_lock};
+pub use launch::endpoint_of;
 pub use server::Server;
 
 /// The release of Neo4j Community that is fetched.

@@ -1,0 +1,1 @@
+MATCH ()-[r:DERIVES]->() RETURN count(r) AS count
