@@ -2,6 +2,7 @@
 
 mod client;
 mod extract;
+mod operations;
 mod people;
 mod private_neo4j;
 mod refusals;
