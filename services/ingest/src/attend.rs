@@ -67,8 +67,7 @@ impl Worker {
         self.follow_schedules().await
     }
 
-    /// Whether the project is among those of the settings.
-    pub fn looks_after(&self, project: &str) -> bool {
+    pub(crate) fn looks_after(&self, project: &str) -> bool {
         let projects = &self.0.settings.projects;
         projects.is_empty() || projects.iter().any(|own| own == project)
     }

@@ -11,7 +11,6 @@ mod execute;
 mod export;
 mod freshness;
 mod gather;
-mod metrics;
 mod request;
 mod review;
 mod schedule;

@@ -13,7 +13,6 @@ mod explore;
 mod export;
 mod extract;
 mod lineage;
-mod login;
 mod mcp;
 mod profile;
 mod reindex;
@@ -83,10 +82,6 @@ pub enum Command {
     Access(access::Args),
     /// Make, list and revoke tokens
     Token(token::Args),
-    /// Sign in to a server through its identity provider
-    Login(login::Args),
-    /// End that sign-in
-    Logout(login::Args),
     /// Run scans for the gateways that share a Neo4j
     Worker,
     /// Print a script that completes lineal's commands in a shell
@@ -120,8 +115,6 @@ impl Command {
             Command::Cypher(args) => cypher::run(args, context),
             Command::Access(args) => access::run(args, context),
             Command::Token(args) => token::run(args, context),
-            Command::Login(args) => login::login(args, context),
-            Command::Logout(args) => login::logout(args, context),
             Command::Worker => worker::run(context),
             Command::Completions(args) => completions::run(args),
         }

@@ -2,7 +2,6 @@
 
 mod client;
 mod extract;
-mod operations;
 mod people;
 mod private_neo4j;
 mod refusals;

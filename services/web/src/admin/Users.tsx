@@ -78,7 +78,7 @@ export function Users() {
           {invite.data && (
             <Secret
               what="Invitation link"
-              text={new URL(`./#invite=${invite.data.inviteUser.secret}`, location.href).href}
+              text={`${location.origin}/#invite=${invite.data.inviteUser.secret}`}
               onClose={invite.reset}
             />
           )}

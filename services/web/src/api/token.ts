@@ -1,7 +1,6 @@
 /** The signed-in token, shared by the app and GraphiQL. */
-import { root } from './root';
 
-const KEY = `lineal.token${root()}`;
+const KEY = 'lineal.token';
 
 /** A framed explorer keeps its token in memory, so that it neither replaces nor borrows the user's own. */
 const framed = window.self !== window.top;
