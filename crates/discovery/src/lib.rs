@@ -1,6 +1,6 @@
 //! What is in a table: its figures, and which of its columns hold personal data.
 //!
-//! [`profile_file`] reads a data file. Any other source of rows, such as a database, feeds a [`Profiler`].
+//! [`list_tables`] and [`profile_file`] read a data file. Any other source of rows, such as a database, feeds a [`Profiler`].
 
 mod classify;
 mod files;
@@ -10,7 +10,7 @@ mod spelling;
 mod value;
 
 pub use classify::{Class, Privacy, SemanticType, classify};
-pub use files::{Error, profile_file};
+pub use files::{Error, FileColumn, FileTable, is_data_file, list_tables, profile_file};
 pub use profile::Profiler;
 pub use profile::report::*;
 pub use settings::{DateOrder, Decimal, Locale, Sampling, Settings};

@@ -1,8 +1,10 @@
 //! What a caller may choose.
 
+use std::collections::BTreeSet;
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
+use tokio_util::sync::CancellationToken;
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
@@ -16,16 +18,25 @@ pub struct Settings {
     /// Counts from 1 and passes over empty rows. 0 says that there is no header.
     pub header_row: Option<usize>,
     pub sheet: Option<String>,
+    /// Columns that keep their values whatever the classifier finds, because a steward has ruled so.
+    #[serde(skip)]
+    pub not_private: BTreeSet<String>,
+    /// Stops reading a file soon after this many rows.
+    #[serde(skip)]
+    pub first_rows: Option<u64>,
+    /// Stops reading a file, with [`Error::Cancelled`](crate::Error::Cancelled).
+    #[serde(skip)]
+    pub cancel: CancellationToken,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Sampling {
     /// How many values of a column the classifier sees.
     pub identify_rows: usize,
-    /// Rows after this many are sampled for the figures that describe a distribution.
+    /// A column's values after this many are sampled for the figures that describe a distribution.
     pub above_rows: u64,
-    /// The share of those rows that is taken; 100 turns sampling off.
+    /// The share of those values that is taken; 100 turns sampling off.
     pub percent: u8,
     /// The length of the lists of top, bottom and frequent values.
     pub top_values: usize,
@@ -58,7 +69,7 @@ pub enum DateOrder {
 }
 
 /// A language and a country, such as `de-CH`.
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
 #[serde(try_from = "String", into = "String")]
 pub struct Locale {
     language: String,

@@ -2,8 +2,9 @@
 
 use compact_str::CompactString;
 use jiff::civil::{Date, Time};
+use unicode_normalization::UnicodeNormalization;
 
-use crate::value::SECOND;
+use crate::value::{DAY, SECOND};
 use crate::{DateOrder, Decimal, Value};
 
 type Cell<'a> = Value<&'a str>;
@@ -12,6 +13,20 @@ type Cell<'a> = Value<&'a str>;
 pub fn is_missing(text: &str) -> bool {
     const WORDS: &str = r"na n/a nan null none nil - -- . ? \n #n/a #div/0! #value! #ref! #num! #name? #null!";
     text.len() <= 7 && WORDS.split(' ').any(|word| word.eq_ignore_ascii_case(text))
+}
+
+/// Whether [`tidied`] could change any part of a text. Nothing below U+0300 combines with the letter before it.
+pub fn may_be_untidy(text: &str) -> bool {
+    let highest = text.bytes().fold(0, u8::max);
+    let has_hard_space = || memchr::memmem::find(text.as_bytes(), "\u{a0}".as_bytes()).is_some();
+    highest >= 0xC2 && (has_hard_space() || highest >= 0xCC && !unicode_normalization::is_nfc(text))
+}
+
+/// The text with its accents joined to their letters and plain spaces for no-break ones, if it has either.
+/// People cannot tell the spellings apart, and do not mean two values by them.
+pub fn tidied(text: &str) -> Option<CompactString> {
+    let plain = |letter| if letter == '\u{a0}' { ' ' } else { letter };
+    (!text.is_ascii() && may_be_untidy(text)).then(|| text.nfc().map(plain).collect())
 }
 
 pub fn truth(text: &str) -> Option<Cell<'static>> {
@@ -27,11 +42,33 @@ pub fn is_code(text: &str) -> bool {
 }
 
 pub fn number(text: &str, decimal: Decimal) -> Option<Cell<'static>> {
+    if let Some(number) = short_number(text.as_bytes(), if decimal == Decimal::Point { b'.' } else { b',' }) {
+        return Some(number);
+    }
     if let Ok(whole) = text.parse() {
         return Some(Value::Int(whole));
     }
     let plain = if decimal == Decimal::Point { fast_float2::parse(text).ok() } else { None };
     plain.or_else(|| dressed_number(text, decimal)).filter(|number: &f64| number.is_finite()).map(Value::number)
+}
+
+/// The usual number, in one pass: up to 15 digits, which a float holds exactly, so that one division rounds rightly.
+#[inline]
+fn short_number(text: &[u8], mark: u8) -> Option<Cell<'static>> {
+    const TENS: [f64; 15] = [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14];
+    let (sign, digits) = text.strip_prefix(b"-").map_or((1, text), |digits| (-1, digits));
+    if digits.len() > 15 || !digits.first()?.is_ascii_digit() {
+        return None;
+    }
+    let (mut whole, mut places) = (0, None);
+    for (index, &byte) in digits.iter().enumerate() {
+        match byte {
+            b'0'..=b'9' => whole = whole * 10 + i64::from(byte - b'0'),
+            _ if byte == mark && places.is_none() => places = Some(digits.len() - 1 - index),
+            _ => return None,
+        }
+    }
+    Some(places.map_or(Value::Int(sign * whole), |places| Value::number((sign * whole) as f64 / TENS[places])))
 }
 
 /// A number with groups of thousands, a currency sign, or an accountant's minus.
@@ -68,6 +105,33 @@ fn dressed_number(text: &str, decimal: Decimal) -> Option<f64> {
 
 /// A date, with or without a time of day and an offset. `order` decides only where the spelling does not.
 pub fn time(text: &str, order: DateOrder) -> Option<Cell<'static>> {
+    iso_time(text.as_bytes()).or_else(|| spelled_time(text, order))
+}
+
+/// `2024-03-25` or `2024-03-25 13:45:00.123`, as programs write most dates. Every part has its place.
+#[inline]
+fn iso_time(text: &[u8]) -> Option<Cell<'static>> {
+    let read = |digits: &[u8]| {
+        digits.iter().try_fold(0, |sum, it| it.is_ascii_digit().then(|| sum * 10 + i64::from(it - b'0')))
+    };
+    let (&[c1, c2, y1, y2, b'-', m1, m2, b'-', d1, d2], clock) = text.split_first_chunk()? else { return None };
+    let date = Date::new(read(&[c1, c2, y1, y2])? as i16, read(&[m1, m2])? as i8, read(&[d1, d2])? as i8).ok()?;
+    let day = date.duration_since(Date::constant(1970, 1, 1)).as_secs() / 86_400 * DAY;
+    let &[b' ' | b'T', h1, h2, b':', m1, m2, b':', s1, s2, ref rest @ ..] = clock else {
+        return clock.is_empty().then_some(Value::Time(day));
+    };
+    let (hour @ 0..24, minute @ 0..60, second @ 0..60) = (read(&[h1, h2])?, read(&[m1, m2])?, read(&[s1, s2])?) else {
+        return None;
+    };
+    let micros = match rest.strip_suffix(b"Z").unwrap_or(rest) {
+        [] => 0,
+        [b'.', digits @ ..] if (1..=6).contains(&digits.len()) => read(digits)? * 10_i64.pow(6 - digits.len() as u32),
+        _ => return None,
+    };
+    Some(Value::Time(day + (hour * 3600 + minute * 60 + second) * SECOND + micros))
+}
+
+fn spelled_time(text: &str, order: DateOrder) -> Option<Cell<'static>> {
     let mut rest = Cursor(text.as_bytes());
     let date = rest.date(order)?;
     if rest.0.is_empty() {

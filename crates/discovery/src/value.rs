@@ -6,7 +6,7 @@ use std::fmt;
 use compact_str::CompactString;
 use jiff::SignedDuration;
 use jiff::civil::{DateTime, date};
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 pub(crate) const SECOND: i64 = 1_000_000;
@@ -46,6 +46,13 @@ impl<T> Value<T> {
         Value::Time(time.duration_since(EPOCH).as_micros() as i64)
     }
 
+    /// The time that lies some seconds after a day that lies `epoch_days` before 1970.
+    pub(crate) fn seconds(seconds: f64, epoch_days: i64) -> Self {
+        let micros = (seconds - (epoch_days * 86_400) as f64) * SECOND as f64;
+        if micros.is_finite() { Value::Time(micros.round() as i64) } else { Value::Null }
+    }
+
+    #[inline]
     pub(crate) fn map<'a, U>(&'a self, text: impl FnOnce(&'a T) -> U) -> Value<U> {
         match *self {
             Value::Null => Value::Null,
@@ -72,6 +79,15 @@ impl<T> Value<T> {
 }
 
 impl OwnedValue {
+    /// Binary data is text if it can be, and otherwise its hexadecimal digits.
+    #[cfg(any(feature = "orc", feature = "parquet"))]
+    pub(crate) fn bytes(bytes: &[u8]) -> Self {
+        let digits =
+            bytes.iter().flat_map(|byte| [byte >> 4, byte & 15]).filter_map(|it| char::from_digit(it.into(), 16));
+        str::from_utf8(bytes).map_or_else(|_| Value::Text(digits.collect()), |text| Value::text(text).owned())
+    }
+
+    #[inline]
     pub(crate) fn view(&self) -> Value<&str> {
         self.map(CompactString::as_str)
     }
@@ -79,6 +95,7 @@ impl OwnedValue {
 
 impl<'a> Value<&'a str> {
     /// Text without the spaces around it; `Null` if nothing else is there.
+    #[inline]
     pub fn text(text: &'a str) -> Self {
         let bytes = text.as_bytes();
         let is_bare = bytes.first().is_some_and(u8::is_ascii_graphic) && bytes.last().is_some_and(u8::is_ascii_graphic);
@@ -93,6 +110,7 @@ impl<'a> Value<&'a str> {
     }
 
     /// Stands for the value in every count: two of a million values share one with a chance of 1 in 30 million.
+    #[inline]
     pub(crate) fn fingerprint(self) -> u64 {
         let (bits, kind) = match self {
             Value::Text(text) => return xxh3_64(text.as_bytes()),
@@ -106,6 +124,7 @@ impl<'a> Value<&'a str> {
     }
 
     /// The order of two values of one column.
+    #[inline]
     pub(crate) fn order(self, other: Value<&str>) -> Ordering {
         match (self, other) {
             (Value::Text(left), Value::Text(right)) => left.cmp(right),
@@ -141,5 +160,21 @@ impl Serialize for OwnedValue {
             Value::Float(number) => out.serialize_f64(number),
             Value::Time(_) | Value::Text(_) => out.collect_str(self),
         }
+    }
+}
+
+/// JSON has no dates, so one comes back as its text. The column's type says what it is.
+impl<'de> Deserialize<'de> for OwnedValue {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        use serde_json::Value as Json;
+        Ok(match Json::deserialize(input)? {
+            Json::Null => Value::Null,
+            Json::Bool(truth) => Value::Bool(truth),
+            Json::Number(number) => {
+                number.as_i64().map(Value::Int).or(number.as_f64().map(Value::Float)).unwrap_or(Value::Null)
+            }
+            Json::String(text) => Value::Text(text.into()),
+            Json::Array(_) | Json::Object(_) => return Err(serde::de::Error::custom("a cell holds one value")),
+        })
     }
 }

@@ -4,12 +4,15 @@
 //! need one, and a name counts only where the values do not contradict it: `email_sent` holds no addresses.
 
 mod names;
+pub(crate) mod places;
 mod shapes;
 
 use serde::{Deserialize, Serialize};
 
 use self::SemanticType::*;
 use self::names::Name;
+pub(crate) use self::names::names_a_date;
+use self::places::{Atlas, WORLD};
 use crate::{DateOrder, Decimal, Locale, Value, spelling};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, strum::Display)]
@@ -28,6 +31,8 @@ pub enum SemanticType {
     PostalCode,
     Latitude,
     Longitude,
+    Country,
+    Region,
 }
 
 /// From `Private` on, a profile holds none of the column's values.
@@ -44,12 +49,23 @@ pub enum Privacy {
     Sensitive,
 }
 
+impl Privacy {
+    pub fn hides_values(self) -> bool {
+        self >= Privacy::Private
+    }
+}
+
 impl SemanticType {
+    pub(crate) fn is_place(self) -> bool {
+        matches!(self, Latitude | Longitude | Country | Region)
+    }
+
     pub fn privacy(self) -> Privacy {
         match self {
             Card | Iban | NationalId => Privacy::Sensitive,
             Email | Phone | PersonName | Address | BirthDate | IpAddress => Privacy::Private,
             PostalCode | Latitude | Longitude => Privacy::Candidate,
+            Country | Region => Privacy::None,
         }
     }
 }
@@ -67,7 +83,11 @@ pub fn classify(name: &str, values: &[impl AsRef<str>], locale: Option<&Locale>)
     let mut privacy = semantic_type.map_or(Privacy::None, SemanticType::privacy);
     // Notes and mixed columns have no type, but one address in them is one too many to show.
     let is_break = |letter: char| letter.is_whitespace() || "<>()[],;:\"=".contains(letter);
-    let mut words = values.iter().flat_map(|text| text.split(is_break)).map(|word| word.trim_end_matches('.'));
+    let mut words = values
+        .iter()
+        .filter(|text| text.contains('@'))
+        .flat_map(|text| text.split(is_break))
+        .map(|word| word.trim_end_matches('.'));
     if privacy < Privacy::Private && words.any(shapes::email) {
         privacy = Privacy::Private;
     }
@@ -109,6 +129,17 @@ fn semantic_type(name: &Name, values: &[&str], locale: Option<&Locale>) -> Optio
         let is_local = locale.is_some_and(|locale| locale.country() == scheme.country);
         values.len() >= if is_local || !is_bare { 1 } else { 6 } && share(0.8, &scheme.fits)
     };
+    // A third of all pairs of letters are a country's code, and people are called Georgia, so it takes several.
+    let lies_in = |atlas: &Atlas, words: &str| {
+        named(words, &|text| atlas.find(text).is_some())
+            || values.len() >= 3 && !name.names_a_person() && share(0.8, &|text| atlas.by_name(text).is_some())
+            || values.len() >= 8 && share(0.95, &|text| atlas.by_code(text).is_some())
+    };
+    let is_any_region = |text: &str| places::parts().any(|atlas| atlas.find(text).is_some());
+    let is_region = || {
+        places::parts().any(|atlas| lies_in(atlas, names::REGION))
+            || (name.says(names::REGION) && share(0.8, &is_any_region))
+    };
 
     Some(if most(&shapes::email) || named(names::EMAIL, &|text| text.contains('@')) {
         Email
@@ -135,6 +166,10 @@ fn semantic_type(name: &Name, values: &[&str], locale: Option<&Locale>) -> Optio
             }))
     {
         Address
+    } else if lies_in(&WORLD, names::COUNTRY) {
+        Country
+    } else if is_region() {
+        Region
     } else if !is_thing
         && (name.names_a_person() || share(if name.says(names::NAME) { 0.1 } else { 0.3 }, &shapes::known_name))
         && most(&is_word)

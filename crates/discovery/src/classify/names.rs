@@ -1,5 +1,8 @@
 //! What column names say, in English, German, French, Spanish, Italian, Portuguese and Dutch.
 
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
+
 pub const EMAIL: &str = "email mail courriel correo emailaddress";
 pub const PHONE: &str = "phone telephone tel mobile cell cellphone fax msisdn telefon telefonnummer handy mobil \
     rufnummer portable telefono movil celular telefone telefoon telefoonnummer phonenumber homephone workphone";
@@ -21,10 +24,27 @@ pub const BIRTH: &str = "dob birth birthdate birthday dateofbirth born geburtsda
 pub const IP: &str = "ip ipv ipaddress ipaddr";
 pub const LATITUDE: &str = "lat latitude breitengrad latitud";
 pub const LONGITUDE: &str = "lon lng long longitude langengrad longitud";
+pub const COUNTRY: &str = "country countries countrycode ctry cntry nation land pays pais paese";
+pub const REGION: &str = "state province region territory continent bundesland provincia estado";
+const DATE: &str = "date datetime timestamp datum fecha dob birthdate birthday geburtsdatum geburtstag";
+/// Numbers that have to do with a date, and are none.
+const NEAR_DATE: &str = "todate id key sk count number num days diff offset amount";
 /// Things that have names, addresses and numbers, and are not people.
 pub const THING: &str = "order invoice sku product item part serial tracking imei version build transaction ticket \
     ref reference batch file table company store brand city country state county category mac memory web url \
     bestellnummer rechnung artikel commande facture pedido factura";
+
+/// In small letters and without accents.
+pub fn folded(text: &str) -> impl Iterator<Item = char> {
+    // By way of capitals, since that turns ß into ss.
+    text.nfd().filter(|&letter| !is_combining_mark(letter)).flat_map(char::to_uppercase).flat_map(char::to_lowercase)
+}
+
+/// Whether a column's name says that it holds dates: `order_date`, `Lieferdatum`, but not `sales_to_date`.
+pub fn names_a_date(name: &str) -> bool {
+    let name = Name::new(name);
+    (name.says(DATE) || name.0.iter().any(|word| word.ends_with("datum"))) && !name.says(NEAR_DATE)
+}
 
 /// The words of a name, and each run of two or three as one word: `DateOfBirth` also gives `dateofbirth`.
 pub struct Name(Vec<String>);
@@ -38,15 +58,9 @@ impl Name {
                 spaced.push(' ');
             }
             last = letter;
-            match letter.to_lowercase().next().unwrap_or(letter) {
-                'ß' => spaced.push_str("ss"),
-                'á' | 'à' | 'ä' | 'ã' => spaced.push('a'),
-                'é' | 'è' | 'ê' => spaced.push('e'),
-                'ó' | 'ö' => spaced.push('o'),
-                'ç' => spaced.push('c'),
-                other => spaced.push(if other.is_alphabetic() { other } else { ' ' }),
-            }
+            spaced.push(letter);
         }
+        let spaced: String = folded(&spaced).map(|letter| if letter.is_alphabetic() { letter } else { ' ' }).collect();
         let words: Vec<&str> = spaced.split_whitespace().collect();
         Self((1..=3).flat_map(|length| words.windows(length).map(<[&str]>::concat)).collect())
     }

@@ -1,8 +1,11 @@
 //! Finding the table in rows that people laid out: a title above it, rules and empty rows in it, a total below it.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashMap;
 
 use super::Error;
+use crate::profile::batch::Batch;
 use crate::profile::reading::Habits;
 use crate::{DataType, DateOrder, Decimal, OwnedValue, Profile, Profiler, Settings, Value, spelling};
 
@@ -19,59 +22,132 @@ pub struct Grid<'a> {
     /// `None` for a sheet.
     delimiter: Option<u8>,
     head: Vec<(u64, Row)>,
-    profiler: Option<Profiler>,
+    /// From when the header is known.
+    table: Option<(Profiler, Body)>,
+    warnings: Vec<String>,
+}
+
+/// A run of rows below the header. Runs are filled side by side, and then joined in their order.
+pub struct Body {
     /// As wide as the table; nulls where it has no names.
-    header: Row,
+    header: Arc<Row>,
+    is_sheet: bool,
+    batch: Batch,
     /// A row that is a total if no other follows.
     total: Option<(u64, Row)>,
     /// How many rows have another width than the header, and the first one's line.
     ragged: Option<(u64, u64)>,
-    warnings: Vec<String>,
+    /// The line and the width of the first row that has more values than the table has columns.
+    overflow: Option<(u64, usize)>,
+}
+
+/// A rule, or the mark that DOS put at the end of a file, holds as little as an empty cell.
+#[inline]
+fn is_filler(cell: Value<&str>) -> bool {
+    let is_rule =
+        |text: &str| text.len() >= 3 && text.bytes().all(|it| matches!(it, b'-' | b'=' | b'_' | b'+' | b'`' | b' '));
+    cell.is_null() || matches!(cell, Value::Text(text) if is_rule(text) || text == "\x1a")
+}
+
+fn is_total(cell: Value<&str>) -> bool {
+    let is_word = |text: &str| TOTALS.iter().any(|word| word.eq_ignore_ascii_case(text.trim_end_matches(':')));
+    matches!(cell, Value::Text(text) if matches!(text.as_bytes()[0] | 32, b'g' | b's' | b't') && is_word(text))
+}
+
+impl Body {
+    fn new(header: Arc<Row>, is_sheet: bool) -> Self {
+        Self { batch: Batch::new(header.len()), header, is_sheet, total: None, ragged: None, overflow: None }
+    }
+
+    #[inline]
+    pub fn push<'c>(&mut self, line: u64, cells: impl ExactSizeIterator<Item = Value<&'c str>> + Clone) {
+        let Some(first) = cells.clone().find(|&cell| !is_filler(cell)) else { return };
+        self.keep_total();
+        let (width, expected) = (cells.len(), self.header.len());
+        let overflows = width > expected && cells.clone().skip(expected).any(|cell| !cell.is_null());
+        if overflows && !self.is_sheet {
+            self.overflow.get_or_insert((line, width));
+        } else if overflows || (!self.is_sheet && width < expected && width < span(&self.header)) {
+            self.ragged.get_or_insert((0, line)).0 += 1;
+        }
+        if expected > 1 && is_total(first) {
+            self.total = Some((line, cells.map(Value::owned).collect()));
+        } else if expected == 1 || !repeats(&self.header, cells.clone()) {
+            self.batch.push(cells);
+        }
+    }
+
+    /// Another row follows, so what looked like a total is data.
+    #[inline]
+    fn keep_total(&mut self) {
+        if let Some((_, row)) = self.total.take() {
+            self.batch.push(row.iter().map(OwnedValue::view));
+        }
+    }
+
+    fn hand_over(&mut self, profiler: &mut Profiler) -> Result<(), Error> {
+        let expected = self.header.len();
+        if let Some((line, width)) = self.overflow {
+            return Err(Error::Content(format!(
+                "line {line} has {width} values, but the table has {expected} columns. \
+                 Put quotes around values that hold the delimiter, or set the delimiter or the header row"
+            )));
+        }
+        if self.batch.rows > 0 {
+            profiler.push_batch(std::mem::replace(&mut self.batch, Batch::new(expected)));
+        }
+        Ok(())
+    }
 }
 
 impl<'a> Grid<'a> {
     pub fn new(delimiter: Option<u8>, settings: &'a Settings) -> Self {
-        let (head, header, warnings) = Default::default();
-        Self { settings, delimiter, head, profiler: None, header, total: None, ragged: None, warnings }
+        Self { settings, delimiter, head: Vec::new(), table: None, warnings: Vec::new() }
     }
 
     pub fn push<'c, Cells>(&mut self, line: u64, cells: Cells) -> Result<(), Error>
     where
         Cells: ExactSizeIterator<Item = Value<&'c str>> + Clone,
     {
-        let is_rule = |text: &str| text.len() >= 3 && text.bytes().all(|byte| b"-=_+` ".contains(&byte));
-        let is_filler = |cell: &Value<&str>| cell.is_null() || matches!(cell, Value::Text(text) if is_rule(text));
-        let Some(first) = cells.clone().find(|cell| !is_filler(cell)) else { return Ok(()) };
         let width = cells.len();
+        if let Some((profiler, body)) = &mut self.table {
+            body.push(line, cells);
+            let is_due = body.batch.is_full() || Some(body.batch.rows) == self.settings.first_rows;
+            return if is_due { body.hand_over(profiler) } else { Ok(()) };
+        }
+        if cells.clone().all(is_filler) {
+            return Ok(());
+        }
         if width > MOST_COLUMNS {
             return Err(Error::Content(format!("line {line} has {width} columns, and the limit is {MOST_COLUMNS}")));
         }
-        let Some(profiler) = &mut self.profiler else {
-            self.head.push((line, cells.map(Value::owned).collect()));
-            let is_full = self.head.len() >= HEAD_ROWS || self.head.len() * width >= HEAD_CELLS;
-            return if is_full { self.start() } else { Ok(()) };
-        };
-        if let Some((_, row)) = self.total.take() {
-            profiler.push(row.iter().map(OwnedValue::view));
+        self.head.push((line, cells.map(Value::owned).collect()));
+        let is_full = self.head.len() >= HEAD_ROWS || self.head.len() * width >= HEAD_CELLS;
+        if is_full { self.start() } else { Ok(()) }
+    }
+
+    pub fn has_enough(&self) -> bool {
+        self.table.as_ref().map_or_else(|| self.settings.cancel.is_cancelled(), |(profiler, _)| profiler.has_enough())
+    }
+
+    /// An empty run for another thread to fill, once the header is known.
+    pub fn body(&self) -> Option<Body> {
+        self.table.as_ref().map(|(_, body)| Body::new(body.header.clone(), body.is_sheet))
+    }
+
+    /// Adds a run from [`Self::body`], whose line 0 is the line `first` of the file.
+    pub fn join(&mut self, mut next: Body, first: u64) -> Result<(), Error> {
+        let Some((profiler, body)) = &mut self.table else { return Ok(()) };
+        if next.batch.rows > 0 || next.total.is_some() {
+            body.keep_total();
+            body.total = next.total.take().map(|(line, row)| (first + line, row));
         }
-        let expected = self.header.len();
-        let overflows = width > expected && cells.clone().skip(expected).any(|cell| !cell.is_null());
-        if overflows && self.delimiter.is_some() {
-            return Err(Error::Content(format!(
-                "line {line} has {width} values, but the table has {expected} columns. \
-                 Put quotes around values that hold the delimiter, or set the delimiter or the header row"
-            )));
+        if let Some((rows, line)) = next.ragged {
+            body.ragged.get_or_insert((0, first + line)).0 += rows;
         }
-        if overflows || (self.delimiter.is_some() && width < expected && width < span(&self.header)) {
-            self.ragged.get_or_insert((0, line)).0 += 1;
-        }
-        let is_total = |text: &str| TOTALS.iter().any(|word| word.eq_ignore_ascii_case(text.trim_end_matches(':')));
-        if expected > 1 && matches!(first, Value::Text(text) if is_total(text)) {
-            self.total = Some((line, cells.map(Value::owned).collect()));
-        } else if expected == 1 || !repeats(&self.header, cells.clone()) {
-            profiler.push(cells);
-        }
-        Ok(())
+        next.overflow = next.overflow.map(|(line, width)| (first + line, width));
+        body.hand_over(profiler)?;
+        next.hand_over(profiler)
     }
 
     /// Chooses the header from the first rows, then sends those below it on.
@@ -88,13 +164,12 @@ impl<'a> Grid<'a> {
         if start > 0 && self.settings.header_row.is_none() {
             self.warnings.push(format!("{start} row(s) above the table were left out as a title."));
         }
-        if has_header {
-            self.header = rows[start].clone();
-        } else if self.settings.header_row.is_none() {
+        let mut header = if has_header { rows[start].clone() } else { Row::new() };
+        if !has_header && self.settings.header_row.is_none() {
             self.warnings.push("The first row looks like data, so the columns are numbered.".into());
         }
         let widest = rows[start..].iter().map(|row| span(row)).max().unwrap_or(0);
-        self.header.resize(if self.delimiter.is_some() { rows[start].len() } else { widest }, Value::Null);
+        header.resize(if self.delimiter.is_some() { rows[start].len() } else { widest }, Value::Null);
 
         let mut body = &head[start + usize::from(has_header)..];
         if let [(line, first), (_, second), ..] = body
@@ -106,7 +181,8 @@ impl<'a> Grid<'a> {
         }
         let cells = body.iter().flat_map(|(_, row)| row).map(OwnedValue::view);
         let habits = Habits::learn(cells, self.delimiter, self.settings);
-        self.profiler = Some(Profiler::with_habits(names(&self.header), self.settings, habits));
+        let profiler = Profiler::with_habits(names(&header), self.settings, habits);
+        self.table = Some((profiler, Body::new(header.into(), self.delimiter.is_none())));
         body.iter().try_for_each(|(line, row)| self.push(*line, row.iter().map(OwnedValue::view)))
     }
 
@@ -115,15 +191,16 @@ impl<'a> Grid<'a> {
         if !self.head.is_empty() {
             self.start()?;
         }
-        let Some(mut profile) = self.profiler.map(Profiler::finish) else { return Ok(None) };
-        let mut header = self.header.iter();
+        let Some((mut profiler, mut body)) = self.table else { return Ok(None) };
+        body.hand_over(&mut profiler)?;
+        let (mut profile, mut header) = (profiler.finish(), body.header.iter());
         profile
             .columns
             .retain(|it| header.next().is_some_and(|name| !name.is_null()) || it.data_type != DataType::Empty);
-        if let Some((line, _)) = self.total {
+        if let Some((line, _)) = body.total {
             self.warnings.push(format!("The last row, on line {line}, was left out as a total."));
         }
-        if let Some((rows, line)) = self.ragged {
+        if let Some((rows, line)) = body.ragged {
             let fault = match self.delimiter {
                 Some(_) => "end early; their missing values count as nulls",
                 None => "have cells to the right of the table, which were left out",

@@ -26,6 +26,9 @@ pub fn profile(path: &Path, settings: &Settings) -> Result<Profile, Error> {
         cells.clear();
         cells.extend(row.map_err(failed)?.get_column_iter().zip(&in_nanos).map(|((_, it), &nanos)| value(it, nanos)));
         profiler.push(cells.iter().map(OwnedValue::view));
+        if profiler.has_enough() {
+            break;
+        }
     }
     Ok(profiler.finish())
 }
@@ -48,7 +51,7 @@ fn value(field: &Field, in_nanos: bool) -> OwnedValue {
         Field::Double(number) => Value::number(number),
         Field::Decimal(_) => field.to_compact_string().parse().map_or(Value::Null, Value::number),
         Field::Str(ref text) => Value::text(text).owned(),
-        Field::Bytes(ref bytes) if let Ok(text) = bytes.as_utf8() => Value::text(text).owned(),
+        Field::Bytes(ref bytes) => Value::bytes(bytes.data()),
         Field::Date(days) => Value::Time(i64::from(days).saturating_mul(DAY)),
         Field::TimestampMillis(millis) => Value::Time(millis.saturating_mul(1000)),
         Field::TimestampMicros(micros) => Value::Time(micros),

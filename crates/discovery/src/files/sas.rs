@@ -15,7 +15,7 @@ pub fn profile(path: &Path, settings: &Settings) -> Result<Profile, Error> {
     let mut profiler = Profiler::new(data.columns().iter().map(|column| column.name.clone()).collect(), settings);
     data.visit_rows(|row| {
         profiler.push(row.iter().map(value));
-        Ok(ControlFlow::Continue(()))
+        Ok(if profiler.has_enough() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
     })
     .map_err(failed)?;
     Ok(profiler.finish())

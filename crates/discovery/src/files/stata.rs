@@ -34,7 +34,9 @@ fn read(path: &Path, settings: &Settings) -> Read<Profile> {
         variables.iter().map(|it| TemporalKind::from_format(&it.format().replacen("%-", "%", 1))).collect();
     let mut profiler = Profiler::new(variables.iter().map(|variable| variable.name().into()).collect(), settings);
     let mut row: Vec<OwnedValue> = Vec::new();
-    while let Some(record) = records.read_record()? {
+    while !profiler.has_enough()
+        && let Some(record) = records.read_record()?
+    {
         row.clear();
         row.extend(record.values().iter().zip(&kinds).map(|(cell, &kind)| {
             let value = match cell {

@@ -10,20 +10,40 @@ use jiff::civil::DateTime;
 
 use super::grid::Grid;
 use super::{Error, damaged};
-use crate::{OwnedValue, Profile, Settings, Value};
+use crate::{OwnedValue, Profile, Settings, Value, spelling};
 
 const FORMAT: &str = "a workbook";
 
-/// The sheet that was asked for, or else the first that holds a table rather than a cover note.
-pub fn profile(path: &Path, settings: &Settings) -> Result<Profile, Error> {
+type Book = Sheets<BufReader<File>>;
+
+/// The workbook, and the names of its worksheets with the hidden ones last.
+fn open(path: &Path) -> Result<(Book, Vec<String>), Error> {
     let by_content = |error| match calamine::open_workbook(path) {
         Ok(book) => Ok(Sheets::Xlsx(book)),
         Err(_) => calamine::open_workbook(path).map(Sheets::Xls).map_err(|_| error),
     };
-    let mut book = calamine::open_workbook_auto(path).or_else(by_content).map_err(damaged(FORMAT))?;
+    let book = calamine::open_workbook_auto(path).or_else(by_content).map_err(damaged(FORMAT))?;
     let mut sheets: Vec<_> = book.sheets_metadata().iter().filter(|it| it.typ == SheetType::WorkSheet).collect();
     sheets.sort_by_key(|sheet| sheet.visible != SheetVisible::Visible);
-    let names: Vec<String> = sheets.into_iter().map(|sheet| sheet.name.clone()).collect();
+    let names = sheets.into_iter().map(|sheet| sheet.name.clone()).collect();
+    Ok((book, names))
+}
+
+/// Every sheet that has rows. One that cannot be read has no columns, and a warning.
+pub fn profile_all(path: &Path, settings: &Settings) -> Result<Vec<Profile>, Error> {
+    let (mut book, names) = open(path)?;
+    let unread =
+        |error| Some(Profile { warnings: vec![format!("The sheet was not read: {error}.")], ..Profile::default() });
+    let each = |name: String| {
+        let profile = sheet(&mut book, &name, settings).unwrap_or_else(unread)?;
+        Some(Profile { sheet: Some(name), ..profile })
+    };
+    Ok(names.into_iter().filter_map(each).collect())
+}
+
+/// The sheet that was asked for, or else the first that holds a table rather than a cover note.
+pub fn profile(path: &Path, settings: &Settings) -> Result<Profile, Error> {
+    let (mut book, names) = open(path)?;
     let listed = names.join("`, `");
 
     let is_wanted = |name: &&String| settings.sheet.as_ref().is_none_or(|it| it.to_lowercase() == name.to_lowercase());
@@ -46,13 +66,17 @@ pub fn profile(path: &Path, settings: &Settings) -> Result<Profile, Error> {
     Ok(profile)
 }
 
-fn sheet(book: &mut Sheets<BufReader<File>>, name: &str, settings: &Settings) -> Result<Option<Profile>, Error> {
+fn sheet(book: &mut Book, name: &str, settings: &Settings) -> Result<Option<Profile>, Error> {
     let mut grid = Grid::new(None, settings);
     let (mut row, mut line) = (Vec::<OwnedValue>::new(), 0);
+    // False once no more cells are wanted.
     let mut put = |(at_row, column): (u32, u32), value: OwnedValue| {
         if at_row != line {
             grid.push(u64::from(line) + 1, row.iter().map(OwnedValue::view))?;
             row.clear();
+            if grid.has_enough() {
+                return Ok(false);
+            }
             line = at_row;
         }
         if !value.is_null() {
@@ -60,18 +84,22 @@ fn sheet(book: &mut Sheets<BufReader<File>>, name: &str, settings: &Settings) ->
             row.resize(row.len().max(column + 1), Value::Null);
             row[column] = value;
         }
-        Ok::<_, Error>(())
+        Ok::<_, Error>(true)
     };
     if let Sheets::Xlsx(book) = book {
         let mut cells = book.worksheet_cells_reader(name).map_err(damaged(FORMAT))?;
         while let Some(cell) = cells.next_cell().map_err(damaged(FORMAT))? {
-            put(cell.get_position(), value(&cell.get_value().clone().into()))?;
+            if !put(cell.get_position(), value(&cell.get_value().clone().into()))? {
+                break;
+            }
         }
     } else {
         let range = book.worksheet_range(name).map_err(damaged(FORMAT))?;
         let (top, left) = range.start().unwrap_or_default();
         for (row, column, data) in range.used_cells() {
-            put((top + row as u32, left + column as u32), value(data))?;
+            if !put((top + row as u32, left + column as u32), value(data))? {
+                break;
+            }
         }
     }
     grid.push(u64::from(line) + 1, row.iter().map(OwnedValue::view))?;
@@ -84,7 +112,9 @@ fn value(data: &Data) -> OwnedValue {
         Data::Int(number) => Value::Int(*number),
         Data::Float(number) => Value::number(*number),
         Data::Bool(truth) => Value::Bool(*truth),
-        Data::String(text) | Data::DateTimeIso(text) | Data::DurationIso(text) => Value::text(text).owned(),
+        Data::String(text) | Data::DateTimeIso(text) | Data::DurationIso(text) => {
+            Value::text(spelling::tidied(text).as_deref().unwrap_or(text)).owned()
+        }
         Data::Error(error) => Value::Text(error.to_compact_string()),
         Data::DateTime(time) if time.is_duration() || time.as_f64() < 1.0 => {
             let seconds = (time.as_f64() * 86_400.0).round() as i64;

@@ -2,6 +2,7 @@
 
 use compact_str::{CompactString, ToCompactString};
 
+use crate::classify::names_a_date;
 use crate::{DateOrder, Decimal, Settings, Value, spelling};
 
 /// A column keeps its type while this share of its values fit.
@@ -11,22 +12,26 @@ const FITTING: f64 = 0.8;
 pub enum Reading {
     Number(Decimal),
     Time(DateOrder),
+    /// Days since the end of 1899, as a spreadsheet shows a date that has lost its format.
+    Serial(Decimal),
     Truth,
     Text,
 }
 
-use Reading::{Number, Text, Time, Truth};
+use Reading::{Number, Serial, Text, Time, Truth};
 
 const NUMBERS: [Reading; 2] = [Number(Decimal::Point), Number(Decimal::Comma)];
 const TIMES: [Reading; 2] = [Time(DateOrder::Dmy), Time(DateOrder::Mdy)];
 
 impl Reading {
     /// `None` if the cell does not fit. `spare` holds any text that has to be made.
+    #[inline]
     pub fn read<'a>(self, cell: Value<&'a str>, spare: &'a mut CompactString) -> Option<Value<&'a str>> {
         let (text, read) = match (self, cell) {
             (Number(_), Value::Float(number)) => return number.is_finite().then_some(cell),
             (Text, Value::Text(_)) | (Number(_), Value::Int(_)) | (Time(_), Value::Time(_)) => return Some(cell),
-            (Truth, Value::Bool(_)) => return Some(cell),
+            (Truth, Value::Bool(_)) | (Serial(_), Value::Time(_)) => return Some(cell),
+            (Serial(decimal), _) => return serial(cell, decimal),
             (Text, _) => {
                 *spare = cell.to_compact_string();
                 return Some(Value::Text(spare));
@@ -38,6 +43,16 @@ impl Reading {
         };
         read.or_else(|| spelling::is_missing(text).then_some(Value::Null))
     }
+}
+
+/// Only numbers from 1927 to 2119 pass.
+fn serial(cell: Value<&str>, decimal: Decimal) -> Option<Value<&'static str>> {
+    let days = match cell {
+        Value::Text(text) if spelling::is_missing(text) => return Some(Value::Null),
+        Value::Text(text) => spelling::number(text, decimal)?.position()?,
+        number => number.position()?,
+    };
+    (10_000.0..80_000.0).contains(&days).then(|| Value::seconds((days * 86_400.0).round(), 25_569))
 }
 
 /// What is known about a whole table's spelling.
@@ -76,7 +91,20 @@ impl Habits {
     }
 
     /// The readings that suit these counted values: one, or two that the values cannot tell apart.
-    pub fn readings(&self, cells: &[(Value<&str>, u64)]) -> Vec<Reading> {
+    pub fn readings(&self, name: &str, cells: &[(Value<&str>, u64)]) -> Vec<Reading> {
+        let readings = self.plain_readings(cells);
+        let is_serial = |decimal| {
+            let is_odd =
+                |cell| serial(cell, decimal).is_none() && Number(decimal).read(cell, &mut Default::default()).is_some();
+            !self.typed && names_a_date(name) && !cells.iter().any(|cell| is_odd(cell.0))
+        };
+        match readings[..] {
+            [Number(decimal)] if is_serial(decimal) => vec![Serial(decimal)],
+            _ => readings,
+        }
+    }
+
+    fn plain_readings(&self, cells: &[(Value<&str>, u64)]) -> Vec<Reading> {
         let is_text = |cell: &(Value<&str>, u64)| match cell.0 {
             Value::Text(text) => self.typed || spelling::is_code(text),
             _ => false,
@@ -90,6 +118,17 @@ impl Habits {
         for mut pair in [NUMBERS, TIMES, [Truth; 2]] {
             if let Some(&ordered) = self.ordered.iter().find(|reading| pair.contains(reading)) {
                 pair = [ordered; 2];
+            }
+            // Text is given up on early, since failing to read every value of it is slow.
+            let misfits =
+                cells.iter().filter(|cell| pair.iter().all(|it| it.read(cell.0, &mut Default::default()).is_none()));
+            let mut unfit = 0;
+            let mut running = misfits.map(|cell| {
+                unfit += cell.1;
+                unfit
+            });
+            if running.any(|unfit| unfit as f64 > present as f64 * (1.0 - FITTING) + 1.0) {
+                continue;
             }
             let Tally { alone, both, differ } = Tally::of(pair, cells);
             if present == 0 || ((both + alone[0].max(alone[1])) as f64) < present as f64 * FITTING {

@@ -1,10 +1,11 @@
 //! A finished profile.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::{OwnedValue, Privacy, SemanticType};
 
-#[derive(Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(default)]
 pub struct Profile {
     /// Always exact.
     pub rows: u64,
@@ -14,26 +15,37 @@ pub struct Profile {
     pub period: Option<Period>,
     pub area: Option<Area>,
     pub columns: Vec<ColumnProfile>,
+    /// They hold no value of any column.
     pub warnings: Vec<String>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct Period {
     pub column: String,
     pub from: OwnedValue,
     pub to: OwnedValue,
 }
 
-/// The box around the table's latitudes and longitudes.
-#[derive(Debug, Serialize)]
+/// Where the table's rows lie. Places have their English names, in order.
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(default)]
 pub struct Area {
+    pub bounds: Option<Bounds>,
+    pub countries: Vec<String>,
+    pub regions: Vec<String>,
+}
+
+/// The box around the table's latitudes and longitudes.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct Bounds {
     pub south: f64,
     pub north: f64,
     pub west: f64,
     pub east: f64,
 }
 
-#[derive(Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(default)]
 pub struct ColumnProfile {
     pub name: String,
     #[serde(rename = "type")]
@@ -50,14 +62,16 @@ pub struct ColumnProfile {
     /// The shapes of texts: `A` for a capital, `a` for another letter, `9` for a digit.
     pub patterns: Vec<Counted>,
     pub chart: Option<Chart>,
-    /// Empty for a private column.
+    /// Whether `values` was emptied, as it is for a private column.
+    pub withheld: bool,
     #[serde(flatten)]
     pub values: Values,
     pub exact: Exact,
 }
 
 /// Every figure that gives away a value.
-#[derive(Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(default)]
 pub struct Values {
     pub min: Option<OwnedValue>,
     pub max: Option<OwnedValue>,
@@ -71,10 +85,17 @@ pub struct Values {
     /// The smallest values.
     pub bottom: Vec<Counted>,
     pub frequent: Vec<Counted>,
+    /// The countries or regions that the column names.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub places: Vec<String>,
+    /// One of the values that the column's warning is about.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub example: Option<String>,
 }
 
 /// Whether each figure is exact. Those that are not named here always are.
-#[derive(Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(default)]
 pub struct Exact {
     pub distinct: bool,
     pub quantiles: bool,
@@ -83,27 +104,27 @@ pub struct Exact {
     pub patterns: bool,
 }
 
-#[derive(Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 pub struct Counted {
     pub value: OwnedValue,
     pub count: u64,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct Quantile {
     pub percent: u8,
     pub value: OwnedValue,
 }
 
 /// Holds `from` but not `to`, except that the last bin holds both.
-#[derive(Debug, Serialize)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct Bin {
     pub from: OwnedValue,
     pub to: OwnedValue,
     pub count: u64,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, strum::Display)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize, strum::Display)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
 pub enum DataType {
@@ -118,7 +139,7 @@ pub enum DataType {
     Text,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, strum::Display)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Chart {

@@ -1,6 +1,7 @@
 //! The figures of one column under one reading.
 
 use compact_str::CompactString;
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::reading::Reading;
 use super::report::{Bin, Chart, ColumnProfile, DataType, Exact, Quantile, Values};
@@ -33,7 +34,6 @@ pub struct Summary {
     ranks: Ranks,
     frequent: Frequent,
     patterns: Frequent,
-    pattern: String,
 }
 
 impl Summary {
@@ -56,7 +56,6 @@ impl Summary {
             ranks: Ranks::new(capacity),
             frequent: Frequent::new(capacity),
             patterns: Frequent::new(capacity),
-            pattern: String::new(),
         }
     }
 
@@ -77,12 +76,13 @@ impl Summary {
         self.distinct.add(fingerprint);
         match value {
             Value::Text(text) => {
-                let length = if text.is_ascii() { text.len() } else { text.chars().count() };
+                let is_ascii = text.is_ascii();
+                let length = if is_ascii { text.len() } else { text.chars().count() };
                 let [shortest, longest] = self.length.unwrap_or([length; 2]);
                 self.length = Some([shortest.min(length), longest.max(length)]);
                 value = Value::Text(&text[..text.floor_char_boundary(LONGEST_TEXT)]);
                 if weight > 0 {
-                    self.add_pattern(text, weight);
+                    self.add_pattern(text, is_ascii, weight);
                 }
             }
             Value::Float(_) => self.fractional = true,
@@ -98,21 +98,25 @@ impl Summary {
         self.top.add(value, count);
         self.bottom.add(value, count);
         if weight > 0 {
-            self.frequent.add(fingerprint, value, weight);
+            self.frequent.add(fingerprint, || value.owned(), weight);
         }
     }
 
-    fn add_pattern(&mut self, text: &str, weight: u64) {
-        self.pattern.clear();
-        self.pattern.extend(text.chars().take(LONGEST_PATTERN).map(|letter| match letter {
-            'a'..='z' => 'a',
-            _ if letter.is_numeric() => '9',
-            _ if letter.is_uppercase() => 'A',
-            _ if letter.is_alphabetic() => 'a',
-            _ => letter,
-        }));
-        let pattern = Value::Text(self.pattern.as_str());
-        self.patterns.add(pattern.fingerprint(), pattern, weight);
+    fn add_pattern(&mut self, text: &str, is_ascii: bool, weight: u64) {
+        let mut pattern = [0; LONGEST_PATTERN * 4];
+        let mut length = text.len().min(LONGEST_PATTERN);
+        if is_ascii || text.as_bytes()[..length].is_ascii() {
+            pattern[..length].copy_from_slice(&text.as_bytes()[..length]);
+            // A fixed length lets the compiler use vector instructions.
+            pattern[..LONGEST_PATTERN.next_multiple_of(16)].iter_mut().for_each(|byte| *byte = ascii_shape(*byte));
+        } else {
+            length = 0;
+            for letter in text.chars().take(LONGEST_PATTERN) {
+                length += shape(letter).encode_utf8(&mut pattern[length..]).len();
+            }
+        }
+        let pattern = &pattern[..length];
+        self.patterns.add(xxh3_64(pattern), || Value::Text(CompactString::from_utf8_lossy(pattern)), weight);
     }
 
     pub fn finish(self, sampling: &Sampling) -> ColumnProfile {
@@ -120,8 +124,8 @@ impl Summary {
             _ if self.count == 0 => DataType::Empty,
             (Reading::Number(_), false) => DataType::Integer,
             (Reading::Number(_), true) => DataType::Decimal,
-            (Reading::Time(_), false) => DataType::Date,
-            (Reading::Time(_), true) => DataType::Timestamp,
+            (Reading::Time(_) | Reading::Serial(_), false) => DataType::Date,
+            (Reading::Time(_) | Reading::Serial(_), true) => DataType::Timestamp,
             (Reading::Truth, _) => DataType::Boolean,
             (Reading::Text, _) => DataType::Text,
         };
@@ -129,7 +133,7 @@ impl Summary {
         let distinct = if counted { self.frequent.len() as u64 } else { self.distinct.estimate().min(self.count) };
         let chart = match self.reading {
             _ if distinct < 2 => None,
-            Reading::Time(_) => Some(Chart::TimeSeries),
+            Reading::Time(_) | Reading::Serial(_) => Some(Chart::TimeSeries),
             _ if distinct <= sampling.categories => Some(Chart::Bar),
             Reading::Number(_) => Some(Chart::Histogram),
             _ => (distinct * 2 <= self.count).then_some(Chart::Bar),
@@ -160,6 +164,7 @@ impl Summary {
                 top: self.top.values.into_iter().take(sampling.top_values).collect(),
                 bottom: self.bottom.values.into_iter().take(sampling.top_values).collect(),
                 frequent: self.frequent.top(sampling.top_values),
+                ..Values::default()
             },
             exact: Exact {
                 distinct: counted,
@@ -170,6 +175,24 @@ impl Summary {
             },
             ..ColumnProfile::default()
         }
+    }
+}
+
+#[inline]
+fn ascii_shape(byte: u8) -> u8 {
+    let byte = if byte.is_ascii_lowercase() { b'a' } else { byte };
+    let byte = if byte.is_ascii_uppercase() { b'A' } else { byte };
+    if byte.is_ascii_digit() { b'9' } else { byte }
+}
+
+fn shape(letter: char) -> char {
+    match letter {
+        _ if letter.is_ascii() => ascii_shape(letter as u8).into(),
+        _ if letter.is_uppercase() => 'A',
+        _ if letter.is_lowercase() => 'a',
+        _ if letter.is_numeric() => '9',
+        _ if letter.is_alphabetic() => 'a',
+        _ => letter,
     }
 }
 

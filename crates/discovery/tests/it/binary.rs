@@ -1,6 +1,6 @@
 use std::io::{Cursor, Write};
 
-use lineal_discovery::Settings;
+use lineal_discovery::{DataType, Settings, list_tables};
 
 use crate::{csv, json, read};
 
@@ -45,6 +45,64 @@ fn a_table_behind_a_cover_sheet_and_under_a_title_is_found() {
     assert_eq!(json(&profile.columns), json(&csv("city,n\nOslo,1.5\nLima,2").columns));
     let missing = read("a.xlsx", &book, &Settings { sheet: Some("Costs".into()), ..Settings::default() });
     assert!(missing.unwrap_err().to_string().contains("`Cover`, `Sales`"));
+}
+
+#[test]
+fn every_sheet_with_rows_is_listed() {
+    let file = tempfile::NamedTempFile::with_suffix(".xlsx").unwrap();
+    let long = [&["n,code"][..], &["1,x"; 1_500], &["late,x"; 1_500]].concat();
+    std::fs::write(&file, workbook(&[("Long", &long), ("Empty", &[]), ("Days", &["day", "2024-01-02"])])).unwrap();
+    let tables = list_tables(file.path(), &Settings::default()).unwrap();
+    let columns = tables
+        .iter()
+        .flat_map(|table| table.columns.iter().map(|it| (table.sheet.as_deref().unwrap(), &*it.name, it.data_type)));
+    let expected =
+        [("Long", "n", DataType::Integer), ("Long", "code", DataType::Text), ("Days", "day", DataType::Date)];
+    assert_eq!((tables.len(), columns.collect::<Vec<_>>()), (2, expected.to_vec()));
+}
+
+#[test]
+fn an_xls_sheet_has_texts_numbers_and_dates() {
+    let record = |kind: u16, body: &[&[u8]]| {
+        [&kind.to_le_bytes()[..], &(body.concat().len() as u16).to_le_bytes(), &body.concat()].concat()
+    };
+    let (start, end) = (|part: u8| record(0x809, &[&[0, 6, part], &[0; 13]]), record(0x0A, &[]));
+    let style = |format: u8| record(0xE0, &[&[0, 0, format], &[0; 17]]);
+    let globals = |sheet: usize| {
+        let listed = record(0x85, &[&(sheet as u32).to_le_bytes(), b"\0\0\x05\0Sales"]);
+        [start(5), style(0), style(14), listed, end.clone()].concat()
+    };
+    let text = |row, column, text: &[u8]| record(0x204, &[&[row, 0, column, 0, 0, 0, text.len() as u8, 0, 0], text]);
+    let number = |column, style, number: f64| record(0x203, &[&[1, 0, column, 0, style, 0], &number.to_le_bytes()]);
+    let header = [text(0, 0, b"city"), text(0, 1, b"n"), text(0, 2, b"day")].concat();
+    let row = [text(1, 0, b"K\xf6ln"), number(1, 0, 1.5), number(2, 1, 45_376.0)].concat();
+
+    let mut file = cfb::CompoundFile::create(Cursor::new(Vec::new())).unwrap();
+    let stream = [globals(globals(0).len()), start(0x10), header, row, end.clone()].concat();
+    file.create_stream("Workbook").unwrap().write_all(&stream).unwrap();
+    let profile = read("a.xls", file.into_inner().into_inner(), &Settings::default()).unwrap();
+    assert_eq!(json(&profile.columns), json(&csv("city,n,day\nKöln,1.5,2024-03-25").columns));
+}
+
+#[cfg(feature = "orc")]
+#[test]
+fn orc_types_and_nulls_are_understood() {
+    use std::sync::Arc;
+
+    use arrow::array::*;
+
+    let batch = RecordBatch::try_from_iter([
+        ("n", Arc::new(Int32Array::from(vec![Some(-3), None, Some(7)])) as ArrayRef),
+        ("x", Arc::new(Float32Array::from(vec![None, Some(1.1), Some(2.0)]))),
+        ("word", Arc::new(StringArray::from(vec![Some("ä"), Some("b"), None]))),
+        ("ok", Arc::new(BooleanArray::from(vec![true, true, false]))),
+    ]);
+    let (batch, mut file) = (batch.unwrap(), Vec::new());
+    let mut writer = orc_rust::ArrowWriterBuilder::new(&mut file, batch.schema()).try_build().unwrap();
+    writer.write(&batch).unwrap();
+    writer.close().unwrap();
+    let profile = read("a.orc", file, &Settings::default()).unwrap();
+    assert_eq!(json(&profile), json(&csv("n,x,word,ok\n-3,,ä,true\n,1.1,b,true\n7,2,,false")));
 }
 
 #[test]

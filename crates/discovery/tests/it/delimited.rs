@@ -1,4 +1,4 @@
-use lineal_discovery::{DataType, DateOrder, Settings};
+use lineal_discovery::{DataType, DateOrder, Profiler, Settings, Value};
 
 use crate::{csv, json, read};
 
@@ -20,6 +20,44 @@ fn files_as_people_save_them_profile_like_clean_ones() {
     let clean = json(&csv(CLEAN));
     assert_eq!((&clean["rows"], &clean["columns"][1]["nulls"]), (&3.into(), &1.into()));
     assert_eq!((&clean["columns"][1]["mean"], &clean["period"]["to"]), (&616.25.into(), &"2024-03-25".into()));
+}
+
+#[test]
+fn spellings_that_look_alike_are_one_value() {
+    let saved = csv("cafe\u{301},n\nSa\u{303}o\u{a0}Paulo,1\n\"São Paulo\",2\n");
+    assert_eq!(json(&saved), json(&csv("café,n\nSão Paulo,1\nSão Paulo,2\n")));
+}
+
+#[test]
+fn serial_numbers_are_dates_only_under_the_name_of_one() {
+    let profile = csv(
+        "OrderDate,Lieferdatum,sales_to_date,date_key,date\n45376,45376.5,45376,45376,45376\nNA,45000,45000,45000,3\n",
+    );
+    let largest: Vec<_> = profile.columns.iter().map(|it| it.values.max.as_ref().unwrap().to_string()).collect();
+    assert_eq!(largest, ["2024-03-25", "2024-03-25T12:00:00", "45376", "45376", "45376"]);
+    assert_eq!(profile.warnings.iter().filter(|it| it.contains("serial dates")).count(), 2);
+}
+
+/// Several blocks, with line ends inside quotes, and quotes in bare values that mislead the cutting.
+#[test]
+fn a_long_file_is_split_as_the_csv_crate_splits_it() {
+    let filler = "x".repeat(900);
+    let fields = ["a", "", "5\" disk", "\"b,c\"", "\"d\ne\r\nf\"", "\"g \"\"h\"\"\"", "\"i\"j", "Total", &filler];
+    let mut random = fastrand::Rng::with_seed(4);
+    let mut text = String::from("one,two,three\nv,v,v\n");
+    while text.len() < 3_300_000 {
+        let [one, two] = [(); 2].map(|()| random.choice(fields).unwrap());
+        text += &format!("{one},{two},\"{filler}\n\"{}", random.choice(["\n", "\r\n", "\n\n"]).unwrap());
+    }
+    text += "v,v,v\n";
+    let mut expected = Profiler::new(["one", "two", "three"].map(Into::into).into(), &Settings::default());
+    for record in csv::Reader::from_reader(text.as_bytes()).records() {
+        expected.push(record.unwrap().iter().map(Value::text));
+    }
+    assert_eq!(json(&csv(&text)), json(&expected.finish()));
+
+    let message = read("a.csv", format!("{text}1,2,3,4"), &Settings::default()).unwrap_err().to_string();
+    assert!(message.starts_with(&format!("line {} has 4", text.lines().count() + 1)), "{message}");
 }
 
 #[test]
@@ -64,8 +102,8 @@ fn refusals_name_the_cause() {
         (b"a,b\n1,\"2\n3,4\n", "line 2 has a quote that never closes"),
         (b"", "empty"),
         (b"\n\n", "no rows"),
-        (b"$FL2@(#) SPSS", "not supported"),
-        (b"ORC\0\0\0", "not supported"),
+        (b"$FL2@(#) SPSS", "SPSS data: it is cut short"),
+        (b"ORC\0\0\0", "ORC"),
         (b"PK\x03\x04 cut short", "workbook"),
         (b"<stata_dta> cut short", "dta"),
         (b"version https://git-lfs.github.com/spec/v1", "LFS"),

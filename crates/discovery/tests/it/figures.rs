@@ -17,8 +17,11 @@ fn a_small_table_is_exact() {
     assert!(n["exact"].as_object().unwrap().values().all(|exact| exact == true));
     assert_eq!(code["patterns"][0], serde_json::json!({"value": "AA-9", "count": 3}));
     assert_eq!(profile.columns[1].chart, Some(Chart::Bar));
-    assert!(profile.warnings[0].contains("`oops`"));
-    assert_eq!(json(&profile.area), serde_json::json!({"south": 48.0, "north": 52.5, "west": 8.0, "east": 13.0}));
+    assert!(profile.warnings[0].contains("`n` has 1 value(s)") && n["example"] == "oops");
+    assert_eq!(
+        json(&profile.area)["bounds"],
+        serde_json::json!({"south": 48.0, "north": 52.5, "west": 8.0, "east": 13.0})
+    );
 }
 
 /// The numbers below 160,000 in a random order, and as many again that are 7.

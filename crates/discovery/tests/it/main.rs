@@ -2,6 +2,8 @@ mod binary;
 mod classifier;
 mod delimited;
 mod figures;
+mod statistical;
+mod stored;
 
 use lineal_discovery::{Error, Profile, Settings, profile_file};
 

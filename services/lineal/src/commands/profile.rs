@@ -11,7 +11,7 @@ use crate::output::{self, Format};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A csv, txt, xls, xlsx, sas7bdat, dta or parquet file
+    /// A csv, txt, xls, xlsx, sas7bdat, dta, sav, zsav, parquet, orc or jmp file
     file: PathBuf,
     /// The sheet of a workbook [default: the first with a table]
     #[arg(long, value_name = "NAME")]
@@ -79,7 +79,8 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
         top_values: args.top_values,
         categories: args.categories,
     };
-    let settings = Settings { sampling, locale, decimal, date_order, delimiter, header_row, sheet };
+    let settings =
+        Settings { sampling, locale, decimal, date_order, delimiter, header_row, sheet, ..Settings::default() };
     let profile = profile_file(&file, &settings).with_context(|| format!("cannot profile {}", file.display()))?;
 
     let format = context.format();
@@ -91,6 +92,9 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
         _ => output::table(format, COLUMNS, profile.columns.iter().map(|column| row(column, format)))?,
     }
     profile.warnings.iter().for_each(|warning| output::note(&format!("warning: {}", output::plain(warning))));
+    for (name, example) in profile.columns.iter().filter_map(|it| Some((&it.name, it.values.example.as_ref()?))) {
+        output::note(&output::plain(&format!("  One such value of `{name}` is `{example}`.")));
+    }
     Ok(ExitCode::SUCCESS)
 }
 
@@ -98,9 +102,17 @@ fn heading(profile: &Profile) -> String {
     let mut heading = format!("{} rows, {} columns", profile.rows, profile.columns.len());
     heading.extend(profile.sheet.iter().map(|sheet| format!(" in the sheet {sheet}")));
     heading.extend(profile.period.iter().map(|it| format!("\nPeriod: {} to {} ({})", it.from, it.to, it.column)));
-    let area = profile.area.iter();
-    heading
-        .extend(area.map(|it| format!("\nArea: {} to {} north, {} to {} east", it.south, it.north, it.west, it.east)));
+    if let Some(area) = &profile.area {
+        let bounds =
+            area.bounds.iter().map(|it| format!("{} to {} north, {} to {} east", it.south, it.north, it.west, it.east));
+        let lists = [&area.countries, &area.regions].into_iter().filter(|names| !names.is_empty()).map(|names| {
+            match names.len() {
+                0..=10 => names.join(", "),
+                count => format!("{} and {} more", names[..8].join(", "), count - 8),
+            }
+        });
+        heading += &format!("\nArea: {}", bounds.chain(lists).collect::<Vec<_>>().join("; "));
+    }
     heading
 }
 
