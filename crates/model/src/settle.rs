@@ -7,8 +7,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::directory::Address;
-use crate::{Code, Diagnostic, Directory, DocumentId, Fragment, Mappings, Place, Str, fold, same_name};
+use crate::directory::{Address, Entry};
+use crate::{Code, Diagnostic, Directory, DocumentId, Fragment, Mappings, Place, Rank, Str, fold, same_name};
 
 const CONTESTED: Code = Code::warning("ambiguous-database", "Say which database it is in, under [mappings].");
 
@@ -226,9 +226,11 @@ impl Directory<'_> {
         }
         let mut of_all = Claimants::default();
         of_object.values().for_each(|claimants| of_all.add_all(claimants));
+        let of_crawl = self.deployments(&unnamed, uses);
         for index in unnamed {
             let document = place_of(index).document;
-            let around = of_document.get(&document).or(of_group.get(&groups.root(document))).unwrap_or(&of_all);
+            let around = of_document.get(&document).or(of_group.get(&groups.root(document)));
+            let around = around.or(of_crawl.get(&document)).unwrap_or(&of_all);
             settlement.documents.extend(around.sole().map(|database| (document, database.clone())));
             let own = of_object.get(&index);
             match own.unwrap_or(around).sole() {
@@ -236,6 +238,39 @@ impl Directory<'_> {
                 None => settlement.diagnostics.extend(own.map(|claimants| self.contested(index, claimants))),
             }
         }
+    }
+
+    /// The crawled databases that each document's folder is the source of: those that hold the most of its definitions,
+    /// and at least half. An object that some script copies from a crawled namesake is another one, and does not count.
+    fn deployments(&self, unnamed: &[usize], uses: &[&Use]) -> FxHashMap<DocumentId, Claimants<'_>> {
+        let is_crawled = |index: &usize| self.entries[*index].declaration.rank == Rank::Crawl;
+        if !(0..self.entries.len()).any(|index| is_crawled(&index)) {
+            return FxHashMap::default();
+        }
+        let named = |one: &&Use| (one.place.document, external_name(&one.address));
+        let (bare, full): (Vec<&Use>, Vec<&Use>) = uses.iter().partition(|one| one.address.database.is_none());
+        let full: FxHashSet<_> = full.iter().map(named).collect();
+        let copied: FxHashSet<_> = bare.iter().map(named).filter(|one| full.contains(one)).map(|one| one.1).collect();
+
+        let mut folders: FxHashMap<_, Vec<&Entry>> = FxHashMap::default();
+        for entry in unnamed.iter().map(|&index| &self.entries[index]) {
+            let document = self.documents.get(&entry.declaration.place.document);
+            folders.entry(document.map(|one| (&one.scan, one.folder()))).or_default().push(entry);
+        }
+        let mut found = FxHashMap::default();
+        for entries in folders.into_values() {
+            let mut counts: BTreeMap<&Database, usize> = BTreeMap::new();
+            for entry in entries.iter().filter(|entry| !copied.contains(&external_name(&entry.address))) {
+                let twins = self.fitting(&entry.address).into_iter().filter(is_crawled);
+                let databases = twins.filter_map(|index| self.entries[index].address.database.as_ref());
+                databases.collect::<BTreeSet<_>>().into_iter().for_each(|one| *counts.entry(one).or_default() += 1);
+            }
+            let Some(&most) = counts.values().max().filter(|&&most| 2 * most >= entries.len()) else { continue };
+            let mut claimants = Claimants::default();
+            counts.iter().filter(|(_, count)| **count == most).for_each(|(database, _)| claimants.add(database));
+            found.extend(entries.iter().map(|entry| (entry.declaration.place.document, claimants.clone())));
+        }
+        found
     }
 
     fn contested(&self, index: usize, claimants: &Claimants) -> Diagnostic {

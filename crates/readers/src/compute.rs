@@ -61,6 +61,7 @@ pub fn compute(documents: &[Document], options: &Options, cache: &Cache) -> Grap
             mappings: &options.mappings,
             cubes: Default::default(),
             packages: Default::default(),
+            library_files: Default::default(),
         };
         for (format, reader) in &readers {
             fragments.extend(reader.bind(&mut estate));

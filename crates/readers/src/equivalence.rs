@@ -67,7 +67,7 @@ fn current(graph: &Graph, id: &str, mappings: &Mappings) -> Option<u32> {
     })
 }
 
-fn members(graph: &Graph, holder: u32) -> impl Iterator<Item = u32> {
+pub(crate) fn members(graph: &Graph, holder: u32) -> impl Iterator<Item = u32> {
     let inside = (holder + 1..)
         .zip(&graph.elements[holder as usize + 1..])
         .take_while(move |(_, one)| one.parent >= Some(holder));

@@ -2,9 +2,10 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use lineal_model::{Code, Document, Fragment, Graph, Home, Mappings};
+use lineal_model::{Code, Document, DocumentId, Fragment, Graph, Home, Mappings};
 use lineal_sql::{Catalog, Definitions};
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 use crate::archive::{Archive, Unreadable};
 use crate::cubes::Cubes;
@@ -26,6 +27,7 @@ pub const FORMATS: &[&Format] = &[
     &crate::tableau::FORMAT,
     &crate::dbt::FORMAT,
     &crate::openlineage::FORMAT,
+    &crate::crawl::FORMAT,
     &crate::declared::FORMAT,
 ];
 
@@ -96,6 +98,8 @@ pub struct Estate<'a> {
     pub mappings: &'a Mappings,
     pub cubes: Cubes,
     pub packages: crate::ssis::Packages,
+    /// The documents of the crawled files that are tables of a SAS library.
+    pub library_files: FxHashSet<DocumentId>,
 }
 
 /// Runs `work` on each item in parallel, each with a fragment of its own. A panic costs only that item, and is

@@ -9,6 +9,7 @@ mod cache;
 mod collect;
 mod compute;
 pub mod connection_string;
+pub mod crawl;
 pub mod cubes;
 mod dbt;
 pub mod declared;

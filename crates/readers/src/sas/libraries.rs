@@ -100,6 +100,12 @@ impl<'a> Libraries<'a> {
         }
     }
 
+    /// Every assignment, in the order of the librefs.
+    pub fn all(&self) -> impl Iterator<Item = &Library> {
+        let sorted: std::collections::BTreeMap<_, _> = self.0.iter().collect();
+        sorted.into_values().flatten().map(|(_, library)| library)
+    }
+
     /// The nearest assignment of a libref.
     pub fn nearest(&self, libref: &str, from: &Document) -> Option<&Library> {
         self.0.get(&fold(libref))?.iter().rev().max_by_key(|(own, _)| own.closeness(from)).map(|(_, library)| library)

@@ -4,6 +4,7 @@
 //! steps, with what the other programs have shown of the tables that they share.
 
 mod codes;
+mod crawled;
 mod data;
 mod expression;
 mod guide;
@@ -29,6 +30,7 @@ use self::knowledge::{Findings, Knowledge};
 use self::programs::{Project, Unit};
 use self::session::Session;
 
+use crate::crawl::DataFiles;
 use crate::format::{Estate, Format, Reader, Sources, each, has_ending};
 
 /// How often a program may be read. Columns that are listed in one program reach this many programs down a chain;
@@ -53,6 +55,7 @@ fn is_project(path: &str) -> bool {
 
 struct Files<'a> {
     project: Project<'a>,
+    crawled: DataFiles<'a>,
     reports: Vec<(&'a Document, Arc<packages::Reports>)>,
 }
 
@@ -60,14 +63,21 @@ fn load<'a>(sources: &Sources<'a>, documents: Vec<&'a Document>) -> Box<dyn Read
     let (code, reports): (Vec<_>, Vec<_>) =
         documents.into_iter().partition(|one| one.has_extension("sas") || is_project(&one.path));
     let read = |document: &'a Document| (document, sources.cache.get(document, (), || packages::reports(document)));
-    Box::new(Files { project: Project::load(sources, &code), reports: reports.into_par_iter().map(read).collect() })
+    Box::new(Files {
+        project: Project::load(sources, &code),
+        crawled: DataFiles::load(sources),
+        reports: reports.into_par_iter().map(read).collect(),
+    })
 }
 
 impl Reader for Files<'_> {
     fn bind(&self, estate: &mut Estate) -> Vec<Fragment> {
         let units = &self.project.units;
         let mut results: Vec<(Findings, Fragment)> = units.iter().map(|_| Default::default()).collect();
-        let (mut knowledge, mut stale) = (Knowledge::default(), units.iter().enumerate().collect::<Vec<_>>());
+        let mut out = Fragment::default();
+        let crawled = crawled::define(&self.crawled, &self.project.libraries, &mut estate.library_files, &mut out);
+        let (mut knowledge, mut stale) =
+            (Knowledge::of([&crawled].into_iter()), units.iter().enumerate().collect::<Vec<_>>());
         for _ in 0..ROUNDS {
             let run = |&(_, unit): &(usize, &Unit), out: &mut Fragment| {
                 Session::run(unit, &self.project, &knowledge, estate, out)
@@ -76,14 +86,13 @@ impl Reader for Files<'_> {
             for ((&(at, _), findings), fragment) in stale.iter().zip(findings).zip(fragments) {
                 results[at] = (findings.unwrap_or_default(), fragment);
             }
-            let next = Knowledge::of(results.iter().map(|(findings, _)| findings));
+            let next = Knowledge::of([&crawled].into_iter().chain(results.iter().map(|(findings, _)| findings)));
             stale = units.iter().enumerate().filter(|&(at, _)| next.has_news(&knowledge, &results[at].0)).collect();
             knowledge = next;
             if stale.is_empty() {
                 break;
             }
         }
-        let mut out = Fragment::default();
         self.project.diagnostics.iter().for_each(|diagnostic| out.report(diagnostic.clone()));
         knowledge.equate(results.iter().map(|(findings, _)| findings), &mut out);
         let bind = |(document, reports): &(&Document, Arc<packages::Reports>), out: &mut Fragment| {

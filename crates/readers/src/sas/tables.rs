@@ -91,13 +91,7 @@ impl Session<'_> {
                 let table = self.estate.catalog.table(connection, &name, place, self.out);
                 Target::Database(table.key, table.rows)
             }
-            Library::Workbook(path) => {
-                // Its sheets are one element, so what was written to one says nothing of the next.
-                let target = self.file_at(path);
-                self.tables.remove(&target.slot());
-                self.findings.asked_shapes.insert(target.slot());
-                target
-            }
+            Library::Workbook(path) => self.sheet(path, name),
             Library::Maps(folder) => Target::Map(maps::element(folder, name, false, self.out).key),
             Library::Alias(_) => Target::Work(name.into()),
             Library::Tables { name: libref, path } => {
@@ -114,6 +108,10 @@ impl Session<'_> {
                 Target::Stored(key)
             }
         }
+    }
+
+    pub fn sheet(&mut self, path: &str, name: &str) -> Target {
+        Target::Stored(crate::workbook::sheet(self.estate.catalog.directory(), path, name, self.out))
     }
 
     fn file_at(&mut self, path: &str) -> Target {

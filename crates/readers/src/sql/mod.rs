@@ -11,7 +11,7 @@ use lineal_sql::{Definitions, Script};
 
 use self::project::Project;
 use crate::connection_string::mapped;
-use crate::format::{Estate, Format, Reader, Sources, each};
+use crate::format::{Estate, Format, Reader, Sources, each, has_ending};
 
 /// The endings of scripts, Oracle's among them.
 pub const SCRIPTS: &[&str] = FORMAT.extensions.split_at(1).1;
@@ -20,10 +20,11 @@ pub const FORMAT: Format = Format {
     name: "SQL",
     extensions: &["sqlproj", "sql", "ddl", "tsql", "pgsql", "hql", "bteq", "pks", "pkb", "prc", "fnc", "trg", "vw"],
     // A dbt model is a template and not yet SQL; its lineage comes from the manifest.
-    recognises: |_, text| {
-        !["{{ ref(", "{{ config(", "{{config(", "{{ref(", "{{ source(", "{{source(", "{% macro", "{%- macro"]
-            .iter()
-            .any(|mark| text.contains(mark))
+    recognises: |path, text| {
+        !has_ending(path, &[crate::crawl::OBJECT])
+            && !["{{ ref(", "{{ config(", "{{config(", "{{ref(", "{{ source(", "{{source(", "{% macro", "{%- macro"]
+                .iter()
+                .any(|mark| text.contains(mark))
     },
     archives: &["dacpac"],
     unpack: dacpac::unpack,

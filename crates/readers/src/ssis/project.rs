@@ -163,8 +163,12 @@ impl<'a> Solution<'a> {
                 _ => {}
             }
         }
+        // What SSISDB gives the parameters of a deployed project, as the SQL Server agent writes it, comes last and wins.
+        files.extend(self.shared(package, "dtsconfig").into_iter().filter(|root| root.name() == "CatalogValues"));
+        let applies =
+            |entry: &Node| entry.attribute("Package").is_none_or(|name| same_name(&name, package.document.file_name()));
         let entry = |entry: Node<'a>| Some((fold(&entry.attribute("Path")?), entry.find("ConfiguredValue")?));
-        files.into_iter().flat_map(|root| root.all("Configuration")).filter_map(entry).collect()
+        files.into_iter().flat_map(|root| root.all("Configuration")).filter(applies).filter_map(entry).collect()
     }
 }
 

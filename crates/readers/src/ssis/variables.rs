@@ -129,6 +129,8 @@ impl<'a> Run<'a, '_> {
                 continue;
             };
             let saved = properties.children().find(|one| one.attribute("Name").as_deref() == Some("Value"));
+            let path = fold(&format!(r"\Package.Variables[$Project::{name}].Properties[Value]"));
+            let saved = self.configured.get(&path).copied().or(saved);
             let data_type = match dts::get(properties, "DataType").parse() {
                 Ok(3) => Type::Truth,
                 Ok(5..=15) => Type::Number,

@@ -1,6 +1,7 @@
 //! Finds the definitions in scripts.
 
-use std::hash::{Hash, Hasher};
+use std::collections::BTreeSet;
+use std::hash::BuildHasher;
 use std::sync::OnceLock;
 
 use compact_str::format_compact;
@@ -8,7 +9,7 @@ use lineal_model::{
     Connection, Declaration, Directory, Document, Fragment, Key, Kind, Mappings, Name, ObjectName, Platform, Rank,
     Settlement, Span, Str, fold,
 };
-use rustc_hash::{FxHashMap, FxHashSet, FxHasher};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::{Catalog, Definition, Definitions, Package, What};
 use crate::Script;
@@ -247,13 +248,43 @@ impl Found<'_> {
             if let Some(text) =
                 text.filter(|_| declaration.fingerprint == 0 && homes[&fold(&declaration.name.name.text)].1)
             {
-                let mut hasher = FxHasher::default();
-                let telling = text.bytes().filter(|byte| !byte.is_ascii_whitespace() && !b"[]\"`;".contains(byte));
-                telling.for_each(|byte| byte.to_ascii_lowercase().hash(&mut hasher));
-                declaration.fingerprint = hasher.finish();
+                declaration.fingerprint = FxBuildHasher.hash_one(telling(text));
             }
         }
     }
+
+    /// A server keeps a table's columns but not its DDL, and only SQL Server keeps code as it was written. So a crawl
+    /// and its rivals are compared by what is kept, and where nothing is they count as the same.
+    fn fingerprint_crawled(&mut self) {
+        let name = |declaration: &Declaration| fold(&declaration.name.name.text);
+        let crawled: FxHashSet<Str> =
+            self.declarations.iter().filter(|one| one.rank == Rank::Crawl).map(name).collect();
+        let mut unknown: FxHashSet<Str> = self.alterations.iter().map(|one| fold(&one.2.name.name.text)).collect();
+        for (declaration, definition) in self.declarations.iter_mut().zip(&self.definitions) {
+            if declaration.rank == Rank::Catalog || !crawled.contains(&name(declaration)) {
+                continue;
+            }
+            match definition.what {
+                What::Table(CreateTable { columns, query: None, like: None, .. }) => {
+                    let names: BTreeSet<Str> = columns.iter().map(|column| fold(&column.name.name.text)).collect();
+                    declaration.fingerprint = FxBuildHasher.hash_one(names);
+                }
+                What::View { .. } | What::Routine { .. } if definition.connection.platform == Platform::TSql => {}
+                _ => _ = unknown.insert(name(declaration)),
+            }
+        }
+        unknown.retain(|name| crawled.contains(name));
+        self.declarations.iter_mut().filter(|one| unknown.contains(&name(one))).for_each(|one| one.fingerprint = 0);
+    }
+}
+
+/// A definition without its first verb, its layout, its quotes and its letter case.
+fn telling(text: &str) -> Vec<u8> {
+    let bytes = text.bytes().filter(|byte| !byte.is_ascii_whitespace() && !b"[]\"`;".contains(byte));
+    let mut bytes: Vec<u8> = bytes.map(|byte| byte.to_ascii_lowercase()).collect();
+    let verb =
+        ["createoralter", "createorreplace", "create", "alter"].iter().find(|verb| bytes.starts_with(verb.as_bytes()));
+    bytes.split_off(verb.map_or(0, |verb| verb.len()))
 }
 
 pub(super) fn catalog<'a>(
@@ -289,6 +320,7 @@ pub(super) fn catalog<'a>(
         found.declarations.push(declaration.clone());
     }
     found.fingerprint();
+    found.fingerprint_crawled();
 
     let Found { declarations, mut definitions, types, routines, transitions, renames, .. } = found;
     let directory = Directory::new(declarations, documents, mappings, settlement, out);

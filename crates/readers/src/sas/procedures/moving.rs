@@ -1,13 +1,15 @@
 //! Procedures that move whole tables: APPEND, COPY, DATASETS, IMPORT, EXPORT and CASUTIL.
 
-use lineal_model::Place;
+use lineal_model::{Place, fold};
 
 use super::{Body, every};
+use crate::format::has_ending;
 use crate::sas::codes::DYNAMIC;
 use crate::sas::libraries::Library;
 use crate::sas::session::Session;
 use crate::sas::tables::Target;
 use crate::sas::tokens::{Dataset, Token, extent, option, options, value, word_at};
+use crate::workbook::WORKBOOKS;
 
 impl Session<'_> {
     pub(super) fn append_statement(&mut self, tokens: &[Token], library: Option<&str>) {
@@ -74,7 +76,17 @@ impl Session<'_> {
     /// PROC IMPORT or PROC EXPORT.
     pub(super) fn transfer(&mut self, is_import: bool, head: &[Token], body: Body) {
         let Some(name) = option(head, "datafile outfile file") else { return };
-        let (Some(file), place) = (self.file(name), extent(&name[..name.len().min(1)])) else { return };
+        let Some(first) = name.first() else { return };
+        let path = if first.is_text() { Some(&first.text) } else { self.filerefs.get(&fold(&first.text)) };
+        let workbook = path.filter(|path| has_ending(path, WORKBOOKS)).map(|path| path.to_string());
+        // Either is an option of the procedure, or a statement of its own.
+        let named = |word| [head].iter().chain(body).find_map(|tokens| value(tokens, word));
+        let sheet = named("sheet").or_else(|| named("range").filter(|range| !range.starts_with('$')));
+        let file = match workbook.zip(sheet) {
+            Some((path, sheet)) => Some(self.sheet(&path, sheet)),
+            None => self.file(name),
+        };
+        let (Some(file), place) = (file, extent(&name[..1])) else { return };
         if !is_import {
             let rows = self.input(head, body);
             self.store(&file, rows, place);
