@@ -4,5 +4,6 @@ MATCH (target:Element {key: group[0]})
 UNWIND group[1] AS row
 MATCH (source:Element {key: row[0]})
 CREATE (source)-[:$(row[1]) {
-  via: row[2], role: row[3], document: row[4], line: row[5], start: row[6], end: row[7], inferred: row[8]
+  via: row[2], role: row[3], document: row[4], line: row[5], start: row[6], end: row[7], inferred: row[8],
+  manual: row[9]
 }]->(target)

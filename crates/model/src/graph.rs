@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Document, EdgeType, Kind, Level, Role, Severity, Span, Str};
+use crate::{Document, EdgeType, Kind, Level, Role, Severity, Span, Standing, Str};
 
 /// A document, without its text.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -59,6 +59,8 @@ pub struct Edge {
     pub inferred: bool,
     pub role: Option<Role>,
     pub location: Option<Location>,
+    /// A steward added or confirmed it.
+    pub manual: bool,
 }
 
 /// A diagnostic as it is shown and stored.
@@ -88,6 +90,7 @@ pub struct Graph {
     pub elements: Vec<Element>,
     pub edges: Vec<Edge>,
     pub diagnostics: Vec<Finding>,
+    pub corrections: Vec<Standing>,
 }
 
 impl Graph {

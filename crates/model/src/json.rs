@@ -45,6 +45,8 @@ struct EdgeJson<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     role: Option<Role>,
     #[serde(skip_serializing_if = "Not::not")]
+    manual: bool,
+    #[serde(skip_serializing_if = "Not::not")]
     inferred: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     location: Option<LocationJson<'a>>,
@@ -95,6 +97,7 @@ impl Graph {
             r#type: edge.kind,
             via: edge.via.map(|via| self.id(via)),
             role: edge.role,
+            manual: edge.manual,
             inferred: edge.inferred,
             location: self.location_json(edge.location),
         }

@@ -3,6 +3,7 @@
 //! Readers turn [`Document`]s into [`Fragment`]s, asking a [`Directory`] what each database name stands for and
 //! passing columns along as [`Rowset`]s. [`Graph::link`] joins the fragments into the one graph that is stored.
 
+mod anchor;
 mod data_type;
 mod diagnostic;
 mod directory;
@@ -20,6 +21,7 @@ mod rowset;
 mod settle;
 mod snippet;
 
+pub use anchor::{Anchor, Standing};
 pub use data_type::DataType;
 pub use diagnostic::{Code, Diagnostic, Severity};
 pub use directory::{Declaration, Directory, Rank, Resolved};

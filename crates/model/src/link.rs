@@ -58,6 +58,7 @@ impl Graph {
             elements,
             edges,
             diagnostics,
+            corrections: Vec::new(),
         }
     }
 }
@@ -71,6 +72,7 @@ fn edge(link: &Link, positions: &FxHashMap<Key, u32>, locator: &Locator) -> Opti
         inferred: link.evidence.inferred,
         role: link.role,
         location: link.evidence.place.and_then(|place| locator.locate(place)),
+        manual: false,
     })
 }
 

@@ -9,6 +9,7 @@ use rayon::prelude::*;
 
 use crate::Cache;
 use crate::collect::unreadable;
+use crate::corrections::{Correcting, Correction};
 use crate::folder_settings::FolderSettings;
 use crate::format::{Estate, FORMATS, Reader, Sources};
 
@@ -22,11 +23,19 @@ pub struct Options {
     pub keep_columns: bool,
     /// The pairs of ids that people have said are equivalent.
     pub equivalences: Vec<(String, String)>,
+    /// What stewards have ruled, besides the files of corrections among the documents.
+    pub corrections: Vec<Correction>,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { dialects: BTreeMap::new(), mappings: Mappings::default(), keep_columns: true, equivalences: Vec::new() }
+        Self {
+            dialects: BTreeMap::new(),
+            mappings: Mappings::default(),
+            keep_columns: true,
+            equivalences: Vec::new(),
+            corrections: Vec::new(),
+        }
     }
 }
 
@@ -81,7 +90,10 @@ pub fn compute(documents: &[Document], options: &Options, cache: &Cache) -> Grap
 
     let mut graph = Graph::link(documents, fragments);
     readers.iter().for_each(|(_, reader)| reader.finish(&mut graph));
+    let mut correcting = Correcting::new(&sorted, &options.corrections);
+    correcting.edges(&mut graph, &options.mappings);
     crate::truncation::warn(&mut graph);
+    correcting.finish(&mut graph);
     crate::equivalence::complete(&mut graph, &options.equivalences, &options.mappings);
     let (elements, edges) = (graph.elements.len(), graph.edges.len());
     tracing::debug!(target: "lineal::lineage", elements, edges, elapsed = ?started.elapsed(), "linked");

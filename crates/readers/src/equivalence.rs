@@ -16,6 +16,7 @@ pub(crate) fn complete(graph: &mut Graph, stated: &[(String, String)], mappings:
         inferred: false,
         role: None,
         location: None,
+        manual: false,
     };
     let found =
         stated.iter().filter_map(|(one, other)| current(graph, one, mappings).zip(current(graph, other, mappings)));

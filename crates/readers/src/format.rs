@@ -29,6 +29,7 @@ pub const FORMATS: &[&Format] = &[
     &crate::openlineage::FORMAT,
     &crate::crawl::FORMAT,
     &crate::declared::FORMAT,
+    &crate::corrections::FORMAT,
 ];
 
 /// A family of files. A document goes to every format that recognises it.

@@ -10,6 +10,7 @@ mod collect;
 mod compute;
 pub mod connection_string;
 pub mod crawl;
+pub mod corrections;
 pub mod cubes;
 mod dbt;
 pub mod declared;

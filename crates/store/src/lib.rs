@@ -13,6 +13,7 @@ pub mod access;
 mod connection;
 mod consistent;
 pub mod console;
+mod corrections;
 pub mod dictionary;
 mod equivalences;
 mod error;
@@ -30,6 +31,7 @@ pub mod write;
 
 pub use connection::{Rows, Settings, Store};
 pub use consistent::Revision;
+pub use corrections::StoredCorrection;
 pub use equivalences::Equivalence;
 pub use error::{Error, Result};
 pub use inbox::Parcels;

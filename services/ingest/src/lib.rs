@@ -4,6 +4,7 @@
 //! holds the project's lease works through that queue, after finishing what the last holder left undone.
 
 mod attend;
+mod corrections;
 mod desk;
 mod error;
 mod events;

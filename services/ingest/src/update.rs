@@ -127,7 +127,9 @@ impl Worker {
             change.configured_mappings.take().unwrap_or(stored_options.configured_mappings);
         let stated = self.store().equivalences(lease.project()).await?.into_iter();
         let equivalences = stated.map(|stated| (stated.one, stated.other)).collect();
-        let options = Options { equivalences, ..self.options(scans, change.scan.as_ref(), &stored_options)? };
+        let corrections = self.corrections(lease.project()).await?;
+        let options =
+            Options { equivalences, corrections, ..self.options(scans, change.scan.as_ref(), &stored_options)? };
         let inputs = fingerprint(&manifest, &options);
 
         let (mut plan, mut found) = (None, None);
@@ -176,6 +178,7 @@ impl Worker {
         }
         if let Some(plan) = &plan {
             lease.apply(plan, &|done, total| tracker.report("Writing", done, total)).await?;
+            lease.record_standings(&plan.graph().corrections).await?;
             let dictionary = Dictionary::new(self.store().clone(), lease.project());
             dictionary.follow(plan.graph(), &stored_options.all_mappings()).await?;
         }

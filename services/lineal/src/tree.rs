@@ -47,6 +47,8 @@ struct Edge {
     r#type: String,
     role: Option<String>,
     inferred: bool,
+    #[serde(default)]
+    manual: bool,
     via: Option<String>,
     process: Option<String>,
     location: Option<Location>,
@@ -193,6 +195,9 @@ impl<'a> Tree<'a> {
         }
         if edge.inferred {
             words += " (inferred)";
+        }
+        if edge.manual {
+            words += " (manual)";
         }
         plain(&words).into_owned()
     }

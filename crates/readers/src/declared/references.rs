@@ -106,6 +106,7 @@ impl Resolver<'_> {
             inferred: false,
             role,
             location: Some(at),
+            manual: false,
         }));
     }
 

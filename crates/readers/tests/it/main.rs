@@ -2,6 +2,7 @@
 
 mod collecting;
 mod crawl;
+mod corrections;
 mod cubes;
 mod dbt;
 mod declared;

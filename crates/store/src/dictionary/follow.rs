@@ -1,21 +1,18 @@
 //! Keeping annotations on elements whose ids change.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
-use lineal_model::{Graph, Kind, Mappings, Str, fold};
+use lineal_model::{Anchor, Graph, Kind, Mappings};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{Dictionary, Subject};
-use crate::read::Reader;
+use crate::read::{Node, Reader};
 use crate::{Error, Result};
-
-/// The ids of what lies in a database that has no name start so.
-const IN_UNNAMED_DATABASE: &str = "db:/";
 
 /// Where an annotation is.
 #[derive(Deserialize)]
-struct Anchor {
+struct Seat {
     id: String,
     path: String,
     name: String,
@@ -25,32 +22,22 @@ struct Anchor {
     origin: Option<String>,
 }
 
-/// Elements by kind and dotted name; with `true`, by that name less its database. `None` stands for several.
-type Names = HashMap<(Kind, Str, bool), Option<u32>>;
-
-fn names(graph: &Graph, wanted: &HashSet<Str>) -> Names {
-    let mut names = Names::new();
-    for (index, element) in (0..).zip(&graph.elements).filter(|(_, element)| wanted.contains(&fold(&element.name))) {
-        let path = graph.path(index);
-        let root =
-            graph.ancestry(index).last().map(|root| graph.element(root)).filter(|root| root.kind == Kind::Database);
-        let inside = root.and_then(|root| path.strip_prefix(root.name.as_str())?.strip_prefix('.'));
-        for (name, partial) in [(path.as_str(), false)].into_iter().chain(inside.map(|name| (name, true))) {
-            names.entry((element.kind, fold(name), partial)).and_modify(|one| *one = None).or_insert(Some(index));
-        }
-    }
-    names
+/// An element that is gone, and has left annotations on itself or on what it held.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Vanished {
+    pub id: String,
+    pub path: String,
+    pub annotations: u32,
 }
 
-impl Anchor {
-    /// The one element that has its kind and its dotted name, once the mappings are applied to that.
-    fn successor(&self, names: &Names, mappings: &Mappings) -> Option<u32> {
-        let path = fold(&self.path);
-        let renamed = mappings.databases.iter().find_map(|(old, new)| {
-            let rest = path.strip_prefix(fold(old).as_str()).filter(|rest| rest.is_empty() || rest.starts_with('.'))?;
-            Some(fold(new) + rest)
-        });
-        *names.get(&(self.kind, renamed.unwrap_or(path), self.id.starts_with(IN_UNNAMED_DATABASE)))?
+impl Seat {
+    /// The id and dotted name of its element, then of each that holds it, short of systems.
+    fn holders(&self) -> Vec<(&str, &str)> {
+        let systems = if self.id.starts_with("db:") { 2 } else { 1 };
+        let above = self.path.strip_suffix(&self.name).and_then(|path| path.strip_suffix('.'));
+        let paths = std::iter::successors(above, |path| Some(path.rsplit_once('.')?.0));
+        let ids: Vec<&str> = Node::ancestor_ids(&self.id).skip(systems).collect();
+        [(self.id.as_str(), self.path.as_str())].into_iter().chain(ids.into_iter().rev().zip(paths)).collect()
     }
 }
 
@@ -58,31 +45,46 @@ impl Dictionary {
     /// Moves each annotation whose element has got another id through a mapping or an upgrade. It goes back if the
     /// element that it was written on returns.
     pub async fn follow(&self, graph: &Graph, mappings: &Mappings) -> Result<()> {
-        let anchors = self.anchors().await?;
-        let orphans = anchors.iter().filter(|anchor| graph.find(&anchor.id).is_none());
-        let wanted: HashSet<Str> =
-            orphans.flat_map(|one| [fold(&one.name), fold(mappings.database(&one.name))]).collect();
-        let names = if wanted.is_empty() { Names::new() } else { names(graph, &wanted) };
+        let seats = self.anchors().await?;
+        let anchor = |seat: &Seat| Anchor { path: seat.path.clone(), kind: seat.kind, id: seat.id.clone() };
+        let found = graph.follow(&seats.iter().map(anchor).collect::<Vec<_>>(), mappings);
         let mut taken = HashSet::new();
-        let moves = anchors.iter().filter_map(|anchor| {
-            let (index, origin) = match anchor.origin.as_deref().and_then(|origin| graph.find(origin)) {
+        let moves = seats.iter().zip(found).filter_map(|(seat, found)| {
+            let (index, origin) = match seat.origin.as_deref().and_then(|origin| graph.find(origin)) {
                 Some(returned) => (returned, None),
-                None if graph.find(&anchor.id).is_some() => return None,
-                None => (anchor.successor(&names, mappings)?, Some(anchor.origin.as_ref().unwrap_or(&anchor.id))),
+                None if *graph.element(found?).id == seat.id => return None,
+                None => (found?, Some(seat.origin.as_ref().unwrap_or(&seat.id))),
             };
-            let element = graph.element(index);
-            let (id, name) = (element.id.to_string(), element.name.to_string());
-            let subject = Subject { id, name, kind: element.kind, path: graph.path(index) };
-            taken.insert(index).then(|| self.movement(&anchor.id, &subject, origin.map(String::as_str)))
+            let Anchor { path, kind, id } = graph.anchor(index);
+            let subject = Subject { id, name: graph.element(index).name.to_string(), kind, path };
+            taken.insert(index).then(|| self.movement(&seat.id, &subject, origin.map(String::as_str)))
         });
         self.move_all(moves.collect(), None).await.map(drop)
+    }
+
+    /// What to give [`Dictionary::reattach`], by dotted name. A renamed table is listed once for all its columns.
+    pub async fn vanished(&self) -> Result<Vec<Vanished>> {
+        let seats = self.anchors().await?;
+        let holders: Vec<_> = seats.iter().map(Seat::holders).collect();
+        let ids: HashSet<&str> = holders.iter().flatten().map(|&(id, _)| id).collect();
+        let present = Reader::new(self.store.clone(), &self.project).elements(&Vec::from_iter(ids)).await?;
+        let present: HashSet<&str> = present.iter().map(|node| node.id.as_str()).collect();
+        let mut counts: BTreeMap<(&str, &str), u32> = BTreeMap::new();
+        for line in &holders {
+            if let Some(&(id, path)) = line.iter().take_while(|(id, _)| !present.contains(id)).last() {
+                *counts.entry((path, id)).or_default() += 1;
+            }
+        }
+        let listed =
+            |((path, id), annotations): ((&str, &str), u32)| Vanished { id: id.into(), path: path.into(), annotations };
+        Ok(counts.into_iter().map(listed).collect())
     }
 
     /// Moves what is written about one element, and about all that it held, to another and its members of the same
     /// names. Gives the number moved; an element that has an annotation of its own is passed over.
     pub async fn reattach(&self, from: &str, to: &str, by: &str) -> Result<u64> {
         let anchors = self.anchors().await?;
-        let target = |anchor: &Anchor| {
+        let target = |anchor: &Seat| {
             let rest = anchor.id.strip_prefix(from).filter(|rest| rest.is_empty() || rest.starts_with('/'))?;
             Some((format!("{to}{rest}"), anchor.id.clone()))
         };
@@ -96,7 +98,7 @@ impl Dictionary {
         self.move_all(moves.collect(), Some(by)).await
     }
 
-    async fn anchors(&self) -> Result<Vec<Anchor>> {
+    async fn anchors(&self) -> Result<Vec<Seat>> {
         self.read(cypher!("dictionary/anchors"), json!({})).await
     }
 

@@ -18,6 +18,7 @@ use serde_json::{Value, json};
 pub use self::annotations::{Annotation, AnnotationFilter, Around, BusinessLink};
 pub use self::collections::{Collection, SavedSearch};
 pub use self::edit::{Edit, Relation, Subject};
+pub use self::follow::Vanished;
 pub use self::terms::Term;
 pub use self::vocabulary::{Field, LinkType, Vocabulary};
 use crate::read::Page;

@@ -69,6 +69,7 @@ pub(super) struct Link {
     pub via: Option<i64>,
     pub role: Option<Role>,
     pub inferred: bool,
+    pub manual: bool,
     pub location: Option<Arc<Location>>,
 }
 
@@ -97,7 +98,7 @@ struct LocationRow(Str, Arc<str>, u32, u32, u32);
 pub(super) struct LinkRow(i64, Named<EdgeType>, Option<i64>, Option<EvidenceRow>);
 
 #[derive(Deserialize)]
-struct EvidenceRow(Option<Named<Role>>, Option<bool>, Option<(i64, u32, u32, u32)>);
+struct EvidenceRow(Option<Named<Role>>, Option<bool>, Option<(i64, u32, u32, u32)>, Option<bool>);
 
 /// The scan and path of each document, by its key.
 pub(super) type DocumentNames = rustc_hash::FxHashMap<i64, (Str, Arc<str>)>;
@@ -109,12 +110,13 @@ impl LinkRow {
 
     pub fn into_link(self, documents: &DocumentNames) -> Link {
         let LinkRow(other, Named(kind), via, evidence) = self;
-        let EvidenceRow(role, inferred, place) = evidence.unwrap_or(EvidenceRow(None, None, None));
+        let EvidenceRow(role, inferred, place, manual) = evidence.unwrap_or(EvidenceRow(None, None, None, None));
         let location = place.and_then(|(document, line, start, end)| {
             let (scan, file) = documents.get(&document)?.clone();
             Some(Arc::new(Location { scan, file, line, start, end }))
         });
-        Link { other, kind, via, role: role.map(|role| role.0), inferred: inferred == Some(true), location }
+        let (inferred, manual) = (inferred == Some(true), manual == Some(true));
+        Link { other, kind, via, role: role.map(|role| role.0), inferred, manual, location }
     }
 }
 

@@ -97,7 +97,7 @@ impl Layout {
         (&one.data_type, one.ordinal, &one.details).hash(&mut hasher);
         for edge in self.graph.incoming(index) {
             (self.key(edge.from), edge.kind.name(), edge.via.map(|via| self.key(via))).hash(&mut hasher);
-            (edge.role.map(|role| role.name()), edge.inferred, place(edge.location)).hash(&mut hasher);
+            (edge.role.map(|role| role.name()), edge.inferred, edge.manual, place(edge.location)).hash(&mut hasher);
             self.writes(edge).is_some().hash(&mut hasher);
         }
         hasher.finish()
@@ -149,6 +149,7 @@ impl Layout {
             at.map(|at| at.span.start),
             at.map(|at| at.span.end),
             flag(edge.inferred),
+            flag(edge.manual),
         ])
     }
 

@@ -42,6 +42,7 @@ const EDGE: &[&str] = &[
     "inferred",
     "via_id",
     "process",
+    "manual",
 ];
 
 const ELEMENTS: Sheet = Sheet { name: "elements", edges: false, columns: &[ELEMENT, PLACE] };
@@ -109,7 +110,15 @@ fn element(node: &Node) -> Vec<Cell<'_>> {
 fn edge(flow: &Flow) -> Vec<Cell<'_>> {
     let meaning = [Text(flow.kind.name()), maybe(flow.role.map(|role| role.name())), Flag(flow.inferred)];
     let makers = [maybe(flow.via.as_ref().map(|via| &*via.id)), maybe(flow.process.as_ref().map(|it| &*it.path))];
-    [&identity(&flow.from)[..], &identity(&flow.to), &meaning, &makers, &place(flow.location.as_ref())].concat()
+    [
+        &identity(&flow.from)[..],
+        &identity(&flow.to),
+        &meaning,
+        &makers,
+        &[Flag(flow.manual)],
+        &place(flow.location.as_ref()),
+    ]
+    .concat()
 }
 
 fn reached(one: &Reached) -> Vec<Cell<'_>> {

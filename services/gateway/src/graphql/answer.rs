@@ -115,6 +115,8 @@ pub struct Edge {
     role: Option<EdgeRole>,
     /// It is a guess.
     inferred: bool,
+    /// A steward added or confirmed it: see `corrections`.
+    manual: bool,
     /// It is a row influence, or is reached only through one.
     row_impact: bool,
     /// The id of the statement, component or definition that makes it.
@@ -195,7 +197,7 @@ impl Lineage {
 
 plain_values!(EdgeType, EdgeRole, Reach);
 plain_object!(LineageElement { reach, distance, row_impact, more_upstream, more_downstream, ..element });
-plain_object!(Edge { from, to, r#type, role, inferred, row_impact, via, process, count, bridged, location });
+plain_object!(Edge { from, to, r#type, role, inferred, manual, row_impact, via, process, count, bridged, location });
 
 impl LineageElement {
     pub fn new(project: &Arc<str>, reached: &Reached) -> Self {
@@ -214,6 +216,7 @@ impl Edge {
             r#type: flow.kind.into(),
             role: flow.role.map(Into::into),
             inferred: flow.inferred,
+            manual: flow.manual,
             row_impact: flow.row_impact,
             via: flow.via.as_ref().map(id),
             process: flow.process.as_ref().map(id),
@@ -263,7 +266,7 @@ pub fn wants(selected: &Lookahead) -> Wants {
             .iter()
             .chain(&containers)
             .any(|name| !Element::LEAN_FIELDS.contains(name) && !placing.contains(name)),
-        evidence: edges.iter().any(|name| ["role", "inferred", "location", "source"].contains(name)),
+        evidence: edges.iter().any(|name| ["role", "inferred", "manual", "location", "source"].contains(name)),
         neighbours: elements.iter().any(|name| name.starts_with("more")),
     }
 }

@@ -6,6 +6,7 @@ mod accounts;
 mod answer;
 mod browse;
 mod business;
+mod corrections;
 mod cypher;
 mod declare;
 mod diagnostics;
@@ -60,6 +61,7 @@ pub struct Query(
     flows::FlowQuery,
     usage::UsageQuery,
     equivalence::EquivalenceQuery,
+    corrections::CorrectionQuery,
     elements::ElementQuery,
     search::SearchQuery,
     browse::BrowseQuery,
@@ -81,6 +83,7 @@ pub struct Query(
 pub struct Mutation(
     views::ViewMutation,
     equivalence::EquivalenceMutation,
+    corrections::CorrectionMutation,
     search::SearchMutation,
     projects::ProjectMutation,
     scans::ScanMutation,

@@ -1,6 +1,7 @@
 //! The gateway over HTTP, on a real Neo4j. Each test has a project of its own.
 
 mod access;
+mod corrections;
 mod cypher;
 mod dictionary;
 mod equivalence;

@@ -35,6 +35,7 @@ const EXCEPTIONS: &[(Needs, &str)] = &[
     (Needs::Steward, "annotate deleteAnnotation reattachAnnotations addBusinessLink removeBusinessLink"),
     (Needs::Steward, "saveAnnotationField deleteAnnotationField saveLinkType deleteLinkType importDictionary"),
     (Needs::Steward, "saveTerm renameTerm deleteTerm equate unequate"),
+    (Needs::Steward, "correctEdge dismissWarning undoCorrection importCorrections"),
     (Needs::Administrator, "grants"),
     (Needs::Server, "users groups saveUser deleteUser saveGroup deleteGroup inviteUser cypher"),
 ];

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Context as _;
+use lineal_model::fold;
 use serde_json::{Value, json};
 
 use crate::Context;
@@ -20,9 +21,7 @@ const ANNOTATE: &str = "mutation($project: String, $id: ID!, $values: [FieldValu
 const TERMS: &str = "query($project: String, $text: String!) {
     terms(project: $project, text: $text, first: 10000) { total terms { name parent synonyms status elementCount description } }
 }";
-const ORPHANS: &str = "query($project: String) {
-    annotations(project: $project, orphaned: true, first: 10000) { total annotations { path kind elementId } }
-}";
+const ORPHANS: &str = "query($project: String) { vanishedElements(project: $project) { path annotations id } }";
 const REATTACH: &str =
     "mutation($project: String, $from: ID!, $to: ID!) { reattachAnnotations(project: $project, from: $from, to: $to) }";
 const IMPORT: &str = "mutation($project: String, $csv: String!, $create: Boolean!, $dryRun: Boolean!) {
@@ -58,12 +57,13 @@ enum Action {
     },
     /// List the terms, or those with these words
     Terms { text: Vec<String> },
-    /// List the annotations whose element is gone
+    /// List the elements that are gone and have left annotations, as after a rename
     Orphans,
-    /// Move the annotations of an element that is gone, and of its members, to another
+    /// Move the annotations and corrections of an element that is gone, and of its members, to another
     Reattach {
-        /// As `orphans` shows it
-        id: String,
+        /// Its id, or the end of its dotted name as `orphans` shows that
+        old: String,
+        /// What it was renamed to
         to: String,
     },
     /// Print a sheet as CSV
@@ -105,9 +105,10 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
             list(format, &page, "terms", &["name", "parent", "synonyms", "status", "elementCount", "description"])
         }
         Action::Orphans => {
-            list(format, &api.ask(ORPHANS, json!({})).await?, "annotations", &["path", "kind", "elementId"])
+            Ok(output::records(format, &["path", "annotations", "id"], &api.ask(ORPHANS, json!({})).await?)?)
         }
-        Action::Reattach { id, to } => {
+        Action::Reattach { old, to } => {
+            let id = vanished(api, old).await?;
             let moved: u64 = api.ask(REATTACH, json!({"from": id, "to": api.resolve(to).await?.id})).await?;
             Ok(output::records(format, &["moved"], &json!({ "moved": moved }))?)
         }
@@ -116,6 +117,17 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
             import(api, file, json!({"create": create, "dryRun": dry_run}), format).await
         }
     })
+}
+
+/// The id of the element that is gone and had this name. Any other name is taken as an id.
+async fn vanished(api: &Api, name: &str) -> anyhow::Result<String> {
+    let (all, ending): (Vec<Value>, _) = (api.ask(ORPHANS, json!({})).await?, fold(&format!(".{name}")));
+    let named = all.iter().filter(|one| fold(&format!(".{}", shown(&one["path"]))).ends_with(ending.as_str()));
+    match &named.map(|one| shown(&one["id"])).collect::<Vec<_>>()[..] {
+        [] => Ok(name.into()),
+        [id] => Ok(id.clone()),
+        ids => anyhow::bail!("{name:?} is ambiguous. Name one of these:\n  {}", ids.join("\n  ")),
+    }
 }
 
 fn list(format: Format, page: &Value, items: &str, columns: &[&str]) -> anyhow::Result<ExitCode> {

@@ -25,6 +25,8 @@ pub struct Args {
     fail_on: Option<Threshold>,
     #[command(flatten)]
     reading: Reading,
+    #[command(flatten)]
+    corrections: super::corrections::Honoured,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -43,7 +45,7 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
     let folder = [&args.new, &args.old].into_iter().map(Path::new).find(|path| path.is_dir()).unwrap_or(Path::new("."));
     let sides = [Checkout::of(&args.old, folder)?, Checkout::of(&args.new, folder)?];
     let mappings = settings.mappings_besides(&[folder.canonicalize()?]).cloned().unwrap_or_default();
-    let mut options = Options { mappings, ..Options::default() };
+    let mut options = Options { mappings, corrections: args.corrections.read()?, ..Options::default() };
     options.dialects.extend(reading.dialect.map(|dialect| (SCAN.into(), dialect)));
 
     let cache = ManuallyDrop::new(Cache::default());

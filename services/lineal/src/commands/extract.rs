@@ -19,6 +19,8 @@ pub struct Args {
     paths: Vec<PathBuf>,
     #[command(flatten)]
     reading: Reading,
+    #[command(flatten)]
+    corrections: super::corrections::Honoured,
 }
 
 pub fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
@@ -27,6 +29,7 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
     let paths = scanning::resolve(&args.paths)?;
     let mappings = settings.mappings_besides(&paths).cloned().unwrap_or_default();
     let mut options = Options { mappings, keep_columns: settings.scan.keep_columns, ..Options::default() };
+    options.corrections = args.corrections.read()?;
 
     // The process ends next, and freeing a large graph piece by piece would only delay that.
     let mut documents = ManuallyDrop::new(Vec::new());

@@ -22,7 +22,7 @@ const SEARCH: &str = "query($project: String, $text: String!, $kinds: [String!])
 const EVIDENCE: &str = "query($project: String, $id: ID!) {
     lineage(project: $project, id: $id, depth: 1, influences: true, limit: 50) {
         elements { id path }
-        edges { from type role inferred source(context: 2) { file firstLine text excerpt } }
+        edges { from type role inferred manual source(context: 2) { file firstLine text excerpt } }
     }
 }";
 
@@ -142,6 +142,7 @@ impl Tools {
                 .map(|element| word(&element["path"]))
                 .unwrap_or_default();
             let (source, guess) = (&edge["source"], if edge["inferred"] == true { ", inferred" } else { "" });
+            let guess = if edge["manual"] == true { ", stated or confirmed by a steward" } else { guess };
             let code = word(&source["text"]);
             text += &format!("\n{} {from} ({}{guess})\n", word(&edge["type"]), word(&edge["role"]).to_lowercase());
             text += &format!(

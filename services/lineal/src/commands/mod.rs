@@ -5,6 +5,7 @@
 
 mod access;
 mod completions;
+mod corrections;
 mod cypher;
 mod dictionary;
 mod diff;
@@ -62,6 +63,8 @@ pub enum Command {
     Export(Box<export::Args>),
     /// State that two elements are the same thing
     Equate(equate::Args),
+    /// Reject, confirm or add edges, and dismiss warnings
+    Corrections(corrections::Args),
     /// Rebuild the project's search index
     Reindex(crate::api::Target),
     /// Print the graph of folders or files, with no database
@@ -105,6 +108,7 @@ impl Command {
             Command::Report(report) => reports::run(report, context),
             Command::Export(args) => export::run(*args, context),
             Command::Equate(args) => equate::run(args, context),
+            Command::Corrections(args) => corrections::run(args, context),
             Command::Reindex(target) => reindex::run(&target, context),
             Command::Extract(args) => extract::run(args, context),
             Command::Diff(args) => diff::run(args, context),

@@ -1,6 +1,7 @@
 //! End-to-end tests of the real program.
 
 mod client;
+mod corrections;
 mod extract;
 mod people;
 mod private_neo4j;

@@ -1,5 +1,5 @@
-import { NotebookPen } from 'lucide-react';
-import { Annotations, DeleteAnnotation, Reattach, type AnnotationsQueryVariables } from '../api/generated';
+import { CircleCheck, NotebookPen } from 'lucide-react';
+import { Annotations, DeleteAnnotation, Reattach, Vanished, type AnnotationsQueryVariables } from '../api/generated';
 import { useAction, useData } from '../api/hooks';
 import { useRights } from '../api/rights';
 import { ElementLink, ExploreLink } from '../ui/elements';
@@ -9,23 +9,61 @@ import { Empty, Loaded } from '../ui/states';
 import { PAGE, Pager, Table, useOffset } from '../ui/Table';
 import { StatusBadge } from './parts';
 
-/** For what is written about an element that no scan has any more. */
+/** Moves what is written about an element that no scan has any more, and about its members. */
+function Move({ id, path }: { id: string; path: string }) {
+  const reattach = useAction(Reattach);
+  async function move(to: string) {
+    const moved = (await reattach.mutateAsync({ from: id, to })).reattachAnnotations;
+    if (moved === 0) throw new Error('Nothing moved: it has no members of those names, or annotations of its own.');
+  }
+  return (
+    <FormButton
+      title={`Re-attach what is written about ${path}`}
+      text="Re-attach"
+      className="compact"
+      submit="Re-attach"
+      onSubmit={({ text }) => move(text('to'))}
+    >
+      <PickerField label="What it was renamed to" name="to" />
+      <p className="muted">Its annotations and corrections move, and those of its members go to members of the same names.</p>
+    </FormButton>
+  );
+}
+
 function Orphan({ id, path }: { id: string; path: string }) {
-  const [reattach, remove] = [useAction(Reattach), useAction(DeleteAnnotation)];
+  const remove = useAction(DeleteAnnotation);
   return (
     <div className="row tight">
-      <FormButton
-        title={`Move the annotations of ${path}`}
-        text="Move"
-        className="compact"
-        submit="Move"
-        onSubmit={({ text }) => reattach.mutateAsync({ from: id, to: text('to') })}
-      >
-        <PickerField label="What it was renamed to" name="to" />
-      </FormButton>
+      <Move id={id} path={path} />
       <RemoveButton what={`the annotations of ${path}`} onRemove={() => remove.mutateAsync({ id })}>
         They will not return if the element does.
       </RemoveButton>
+    </div>
+  );
+}
+
+/** A renamed table is listed once for all its columns. */
+export function VanishedList() {
+  const { stewards } = useRights();
+  return (
+    <div className="box">
+      <Loaded query={useData(Vanished, {})}>
+        {({ vanishedElements }) =>
+          vanishedElements.length === 0 ? (
+            <Empty icon={CircleCheck} title="Every annotation has its element" />
+          ) : (
+            <Table
+              label="Elements that are gone"
+              rows={vanishedElements}
+              columns={[
+                { title: 'Element', value: ({ path }) => path, className: 'break' },
+                { title: 'Annotations', value: ({ annotations }) => annotations, className: 'figure' },
+                { title: 'Actions', cell: ({ id, path }) => stewards && <Move id={id} path={path} /> },
+              ]}
+            />
+          )
+        }
+      </Loaded>
     </div>
   );
 }

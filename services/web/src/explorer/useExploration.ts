@@ -12,6 +12,7 @@ const PLAIN_ITEM = { parentId: null, external: false, inferred: false, dataType:
 const PLAIN_EDGE = {
   role: null,
   inferred: false,
+  manual: false,
   rowImpact: false,
   via: null,
   process: null,

@@ -110,6 +110,7 @@ export const WIRE_LOOKS = {
   call: { name: 'Runs, links or holds', light: '#a5acba', dark: '#5d6679', dashes: '10 3 2 3' },
   same: { name: 'Equivalent', light: '#0b8585', dark: '#45cfc5', dashes: undefined },
   business: { name: 'Business link', light: '#3d9a50', dark: '#6bd488', dashes: '3 3' },
+  manual: { name: 'Manual', light: '#c0399b', dark: '#ee85d0', dashes: undefined },
 } as const;
 
 /** An inferred wire of any style is dotted. */

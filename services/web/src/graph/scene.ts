@@ -53,7 +53,7 @@ export interface End {
   y: number;
 }
 
-export type WireStyle = 'value' | 'rows' | 'call' | 'same' | 'business';
+export type WireStyle = 'value' | 'rows' | 'call' | 'same' | 'business' | 'manual';
 
 export interface Wire {
   id: string;
@@ -312,6 +312,8 @@ function wiresOf(links: Link[], cards: Card[]): Wire[] {
       const [left, right] = [columns.get(start.card), columns.get(target.card)];
       wire.links.push(link);
       wire.inferred &&= link.inferred;
+      // Its id stays, so that its panel is still open once it is confirmed.
+      wire.style = link.manual && (wire.links.length === 1 || wire.style === 'manual') ? 'manual' : style;
       wire.aside &&= link.batch === 0 && left !== undefined && right !== undefined && right !== left + 1;
       wires.set(wire.id, wire);
     }

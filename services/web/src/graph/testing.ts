@@ -49,6 +49,7 @@ export function reply(subject: string, lines: string[]): Reply {
       via: process,
       role: null,
       inferred: false,
+      manual: false,
       rowImpact: false,
       count: 1,
       bridged: false,

@@ -3,6 +3,8 @@ import { ProblemCounts, Problems as ProblemList, type ProblemFragment, type Seve
 import { useData } from '../api/hooks';
 import { change, here, href, useParam } from '../app/address';
 import { Page } from '../app/Page';
+import { VanishedList } from '../business/Annotated';
+import { CorrectionFiles, CorrectionList, Dismiss } from '../business/Corrections';
 import { groupBy } from '../graph/answer';
 import { Panel } from '../panel/Panel';
 import { CodeAt } from '../ui/Code';
@@ -18,6 +20,23 @@ const SEVERITIES = {
   WARNING: { Icon: TriangleAlert, colour: 'var(--warn)', heading: 'Warnings' },
   INFO: { Icon: Info, colour: 'var(--muted)', heading: 'Notes' },
 };
+
+/** What stewards have done, or have to do, by the name that the address gives it. */
+const STEWARDSHIP = [
+  {
+    name: 'corrections',
+    title: 'Corrections',
+    about: 'Edges that stewards rejected, confirmed or added, and warnings that they dismissed. Rescans keep them.',
+    actions: <CorrectionFiles />,
+    body: <CorrectionList />,
+  },
+  {
+    name: 'vanished',
+    title: 'Left by a rename',
+    about: 'Elements that no scan has any more, although people wrote about them or their members.',
+    body: <VanishedList />,
+  },
+];
 
 export function SeverityIcon({ severity }: { severity: Severity }) {
   const { Icon, colour } = SEVERITIES[severity];
@@ -59,6 +78,10 @@ function Codes({ chosen }: { chosen: string | undefined }) {
           current={reason === chosen}
         />
       ))}
+      <h3>Stewardship</h3>
+      {STEWARDSHIP.map(({ name, title }) => (
+        <SideLink key={name} to={href('/problems', { list: name })} text={title} current={name === chosen} />
+      ))}
     </nav>
   );
 }
@@ -69,6 +92,7 @@ function ProblemPanel({ problem }: { problem: ProblemFragment }) {
       <div className="stack tall-code">
         <p className="lines">{problem.message}</p>
         <Notice>{problem.help}</Notice>
+        <Dismiss problem={problem} />
         {problem.file && <CodeAt location={problem} whole />}
         {problem.elementId && <a href={here(selecting(problem.elementId))}>Open the element that it is about</a>}
       </div>
@@ -128,6 +152,14 @@ function Diagnostics() {
 
 export function Problems() {
   const asked = useParam('list');
+  const own = STEWARDSHIP.find(({ name }) => name === asked);
+  if (own) {
+    return (
+      <Page title={own.title} about={own.about} actions={own.actions} side={<Codes chosen={own.name} />}>
+        {own.body}
+      </Page>
+    );
+  }
   const list = REASONS.find(({ reason }) => reason.toLowerCase() === asked);
   if (!list) return <Diagnostics />;
   return (

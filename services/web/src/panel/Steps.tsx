@@ -3,6 +3,7 @@ import { ChevronRight } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { EdgesBetween, StepsBetween, type EdgeFragment, type EvidenceFragment } from '../api/generated';
 import { useData } from '../api/hooks';
+import { EdgeRulings, FLOWS } from '../business/Corrections';
 import { CodeAt } from '../ui/Code';
 import { ElementLink, KindIcon, qualified, type Named } from '../ui/elements';
 import { Loaded } from '../ui/states';
@@ -44,7 +45,7 @@ interface EdgeListProps<Edge> {
 
 function EdgeList<Edge extends EdgeFragment>({ edges, items, target, children }: EdgeListProps<Edge>) {
   const [limit, setLimit] = useState(FIRST);
-  const summary = ({ from, to, role, type, inferred }: Edge) => {
+  const summary = ({ from, to, role, type, inferred, manual }: Edge) => {
     const [start, end] = [items.get(from), items.get(to)];
     return (
       <>
@@ -54,6 +55,7 @@ function EdgeList<Edge extends EdgeFragment>({ edges, items, target, children }:
           {to !== target && ` → ${end?.name}`}
         </span>
         {inferred && <span className="badge warn">inferred</span>}
+        {manual && <span className="badge accent">manual</span>}
         <span className="badge">{spaced(role ?? type)}</span>
       </>
     );
@@ -91,6 +93,7 @@ function Proof({ step, items }: { step: Step; items: Items }) {
           </>
         )}
       </div>
+      <EdgeRulings edge={step} from={from} to={items.get(step.to)} />
     </>
   );
 }
@@ -113,9 +116,16 @@ function Behind({ link, items }: { link: EdgeFragment; items: Items }) {
   const { from, to, type } = link;
   const stored = useData(EdgesBetween, { from, to });
   const edges = stored.data?.edgesBetween ?? [];
-  const bridged = stored.isSuccess && edges.length === 0 && ['DERIVES', 'INFLUENCES', 'FEEDS'].includes(type);
+  const bridged = stored.isSuccess && edges.length === 0 && FLOWS.has(type);
   const path = useData(StepsBetween, bridged ? { from, to, influences: type === 'INFLUENCES' } : null);
-  if (bridged) return <Loaded query={path}>{({ flow }) => <Steps evidence={flow} />}</Loaded>;
+  if (bridged) {
+    return (
+      <>
+        <EdgeRulings edge={link} from={items.get(from)} to={items.get(to)} />
+        <Loaded query={path}>{({ flow }) => <Steps evidence={flow} />}</Loaded>
+      </>
+    );
+  }
 
   const elements = edges.flatMap((edge) => [
     edge.fromElement,

@@ -1,6 +1,7 @@
 import { ExternalLink } from 'lucide-react';
 import { Inputs, Members, Problems, type ElementFactsQuery } from '../api/generated';
 import { useData } from '../api/hooks';
+import { ElementRulings, FLOWS } from '../business/Corrections';
 import { Code, CodeAt } from '../ui/Code';
 import { Facts, Section } from '../ui/controls';
 import { Notice } from '../ui/states';
@@ -11,7 +12,6 @@ import { Steps } from './Steps';
 
 export type Element = NonNullable<ElementFactsQuery['element']>;
 
-const FLOWS = new Set(['DERIVES', 'INFLUENCES', 'FEEDS']);
 const isCode = (value: string) => value.includes('\n') || value.length > 200;
 
 /** Only a web address becomes a link, whatever a scanned file says. */
@@ -117,6 +117,7 @@ export function TechTab({ element }: { element: Element }) {
       {definition}
       <MemberList element={element} />
       {!isMember && madeFrom}
+      <ElementRulings element={element} />
     </>
   );
 }

@@ -51,6 +51,7 @@ impl Edges {
                 kept.count += if counted_by == counter { edge.count } else { 0 };
                 kept.role = kept.role.max(edge.role);
                 kept.inferred &= edge.inferred;
+                kept.manual &= edge.manual;
                 kept.row_impact &= edge.row_impact;
                 kept.bridged &= edge.bridged;
             }
@@ -66,6 +67,7 @@ struct Path<'a> {
     /// A value that passes several steps has the greatest of their roles.
     role: Option<Role>,
     inferred: bool,
+    manual: bool,
     row_impact: bool,
     bridged: bool,
 }
@@ -88,6 +90,7 @@ impl<'a> Path<'a> {
             telling,
             role,
             inferred: self.inferred || step.link.inferred,
+            manual: self.manual || step.link.manual,
             row_impact: self.row_impact || step.about_rows,
             bridged: true,
         }
@@ -143,6 +146,7 @@ impl<'a> Assembly<'a> {
                         telling: step,
                         role: step.link.role,
                         inferred: step.link.inferred,
+                        manual: step.link.manual,
                         row_impact,
                         bridged: false,
                     },
@@ -151,7 +155,14 @@ impl<'a> Assembly<'a> {
             while let Some((far, path)) = pending.pop() {
                 let target = &walk.visits[far];
                 let Some(far_face) = &target.face else {
-                    if crossed.insert((far, path.telling.link.kind, path.role, path.row_impact, path.inferred)) {
+                    if crossed.insert((
+                        far,
+                        path.telling.link.kind,
+                        path.role,
+                        path.row_impact,
+                        path.inferred,
+                        path.manual,
+                    )) {
                         pending.extend(walk.steps(far).iter().map(|step| (step.far, path.then(step))));
                     }
                     continue;
@@ -170,6 +181,7 @@ impl<'a> Assembly<'a> {
                     let edge = Flow {
                         role: path.role,
                         inferred: path.inferred,
+                        manual: path.manual,
                         row_impact: path.row_impact,
                         bridged: path.bridged,
                         ..self.flow(ends.0, ends.1, link)

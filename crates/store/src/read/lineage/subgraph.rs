@@ -236,6 +236,7 @@ impl<'a> Subgraph<'a> {
         Flow {
             role: link.role,
             inferred: link.inferred,
+            manual: link.manual,
             via: via.cloned(),
             process: via.and_then(|via| self.process_of(via)).cloned(),
             location: link.location.as_deref().cloned(),

@@ -12,6 +12,7 @@ use lineal_store::read::Reader;
 use super::{Opened, ReviewStatus, open};
 use crate::access::Role;
 use crate::error::{ApiError, Result};
+use crate::graphql::corrections::Desk;
 use crate::graphql::elements::Element;
 use crate::graphql::limits;
 use crate::graphql::loaders::Batches;
@@ -143,6 +144,17 @@ struct AnnotationPage {
     annotations: Vec<Annotation>,
 }
 
+/// An element that is gone, and has left annotations on itself or on what it held.
+#[derive(SimpleObject)]
+struct VanishedElement {
+    /// For `reattachAnnotations`.
+    id: ID,
+    /// The dotted name that it had.
+    path: String,
+    /// How many it has left.
+    annotations: u32,
+}
+
 impl Opened<'_> {
     async fn annotation(&self, id: &str) -> Result<Option<Annotation>> {
         Ok(self.dictionary.annotations_of(&[id]).await?.pop().map(|stored| Annotation::new(&self.scope.name, stored)))
@@ -162,6 +174,14 @@ pub struct AnnotationQuery;
 
 #[Object]
 impl AnnotationQuery {
+    /// What has left annotations behind, as after a rename. A table is listed once for all its columns.
+    async fn vanished_elements(&self, ctx: &Context<'_>, project: Option<String>) -> Result<Vec<VanishedElement>> {
+        let opened = open(ctx, project.as_deref(), Role::Viewer)?;
+        opened.scope.graph().await?;
+        let shown = |stored::Vanished { id, path, annotations }| VanishedElement { id: ID(id), path, annotations };
+        Ok(opened.dictionary.vanished().await?.into_iter().map(shown).collect())
+    }
+
     /// What is written about the element with this id, whether or not it exists.
     async fn annotation(&self, ctx: &Context<'_>, id: ID, project: Option<String>) -> Result<Option<Annotation>> {
         open(ctx, project.as_deref(), Role::Viewer)?.annotation(&id).await
@@ -230,11 +250,15 @@ impl AnnotationMutation {
     }
 
     /// After a rename: moves what is written about `from` and its members to `to` and its members of the same names.
-    /// Gives the number moved. An element that has an annotation of its own is passed over.
+    /// Corrections move too. Gives the number moved. An element that has an annotation of its own is passed over.
     async fn reattach_annotations(&self, ctx: &Context<'_>, from: ID, to: ID, project: Option<String>) -> Result<u64> {
         let opened = open(ctx, project.as_deref(), Role::Steward)?;
         opened.subject(ctx, &to).await?;
-        Ok(opened.dictionary.reattach(&from, &to, opened.by).await?)
+        let corrections = Desk::open(ctx, project.as_deref(), Role::Steward)?.reattach(&from, &to).await?;
+        match opened.dictionary.reattach(&from, &to, opened.by).await {
+            Err(lineal_store::Error::Missing(_)) if corrections > 0 => Ok(corrections),
+            annotations => Ok(annotations? + corrections),
+        }
     }
 
     /// Links two elements, and gives the annotation of the first.
