@@ -23,7 +23,9 @@ async function choose(page: Page, label: string, name: string) {
   await expect(page.getByRole('button', { name: `${label}: ${name}` })).toBeVisible();
 }
 
-test('a rejected edge stays gone after a rescan, an added one shows as manual, and both are undone', async ({ page }) => {
+test('a rejected edge stays gone after a rescan, an added one shows as manual, and both are undone', async ({
+  page,
+}) => {
   const project = await projectOf('edges', SHOP);
   const explore = async () => {
     await open(page, '/explore', { project, name: 'Sales.Amount' });
@@ -55,7 +57,10 @@ test('a rejected edge stays gone after a rescan, an added one shows as manual, a
   const downloading = page.waitForEvent('download');
   await page.getByRole('button', { name: 'Export' }).click();
   const file = await (await downloading).path();
-  await page.getByRole('row', { name: /never run/ }).getByRole('button', { name: 'Undo' }).click();
+  await page
+    .getByRole('row', { name: /never run/ })
+    .getByRole('button', { name: 'Undo' })
+    .click();
   await submit(page, 'Undo');
   await explore();
   await expect(card(page, 'Orders')).toBeVisible();
@@ -87,7 +92,10 @@ test('a warning is dismissed, and what a rename left is moved in one step', asyn
   await open(page, '/problems', { project });
   await expect(page.getByRole('heading', { name: 'No problems' })).toBeVisible();
   await page.getByRole('link', { name: 'Left by a rename' }).click();
-  await page.getByRole('row', { name: /dbo\.Orders/ }).getByRole('button', { name: 'Re-attach' }).click();
+  await page
+    .getByRole('row', { name: /dbo\.Orders/ })
+    .getByRole('button', { name: 'Re-attach' })
+    .click();
   await choose(page, 'What it was renamed to', 'dbo.Purchases');
   await submit(page, 'Re-attach');
   await open(page, '/glossary', { project });

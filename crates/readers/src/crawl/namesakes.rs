@@ -36,7 +36,7 @@ pub fn pair(files: &DataFiles, graph: &mut Graph) {
                 };
                 let Some(twin) = twin.filter(|&twin| twin != crawled) else { continue };
                 let (kind, location) = (EdgeType::EquivalentTo, graph.element(crawled).location);
-                let edge = |from, to| Edge { to, from, kind, via: None, inferred, role: None, location };
+                let edge = |from, to| Edge { to, from, kind, via: None, inferred, role: None, location, manual: false };
                 edges.extend([edge(twin, crawled), edge(crawled, twin)]);
             }
         }

@@ -133,10 +133,10 @@ fn a_correction_follows_its_elements_and_says_when_it_cannot() {
 
 #[test]
 fn a_correction_follows_a_scan_under_another_name() {
-    let code = format!("{TABLES}DECLARE @v int; SELECT @v = x FROM a; INSERT INTO s (m) VALUES (@v);");
+    let code = format!("{TABLES}SELECT x AS kept INTO #w FROM a; INSERT INTO s (m) SELECT kept FROM #w;");
     let [server, checkout] =
         ["shop", "estate"].map(|scan| Estate::of(vec![document(scan, "shop.sql", &code)], &Options::default()));
-    let corrected = checkout.corrected(&[server.rule(Ruling::Reject, "a.x", "@v")]);
+    let corrected = checkout.corrected(&[server.rule(Ruling::Reject, "a.x", "kept")]);
     assert_eq!((corrected.sources("s.m"), corrected.codes()), (vec![], vec![]));
 }
 

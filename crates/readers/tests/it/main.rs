@@ -1,8 +1,8 @@
 //! The readers, from files to the graph. One binary, so that it is linked once.
 
 mod collecting;
-mod crawl;
 mod corrections;
+mod crawl;
 mod cubes;
 mod dbt;
 mod declared;

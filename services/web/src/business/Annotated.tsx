@@ -25,7 +25,9 @@ function Move({ id, path }: { id: string; path: string }) {
       onSubmit={({ text }) => move(text('to'))}
     >
       <PickerField label="What it was renamed to" name="to" />
-      <p className="muted">Its annotations and corrections move, and those of its members go to members of the same names.</p>
+      <p className="muted">
+        Its annotations and corrections move, and those of its members go to members of the same names.
+      </p>
     </FormButton>
   );
 }

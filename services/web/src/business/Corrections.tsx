@@ -108,9 +108,7 @@ export function EdgeRulings({ edge, from, to }: { edge: EdgeFragment; from?: Nam
       className="compact"
       submit={text}
       danger={verdict === 'REJECT'}
-      onSubmit={(entered) =>
-        correct.mutateAsync({ verdict, from: from.id, to: to.id, reason: entered.text('reason') })
-      }
+      onSubmit={(entered) => correct.mutateAsync({ verdict, from: from.id, to: to.id, reason: entered.text('reason') })}
     >
       <p className="muted">{effect}</p>
       <Reason />
@@ -187,7 +185,12 @@ export function CorrectionFiles() {
         Export
       </button>
       {useRights().stewards && (
-        <FormButton title="Import corrections" text="Import" submit="Import" onSubmit={({ file }) => upload(file('file'))}>
+        <FormButton
+          title="Import corrections"
+          text="Import"
+          submit="Import"
+          onSubmit={({ file }) => upload(file('file'))}
+        >
           <Input label="File" name="file" type="file" accept=".json" required />
         </FormButton>
       )}
