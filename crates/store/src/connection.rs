@@ -5,17 +5,19 @@
 
 mod any;
 
+use std::borrow::BorrowMut;
 use std::fmt;
 use std::path::PathBuf;
-use std::sync::{Arc, PoisonError, RwLock};
+use std::sync::{PoisonError, RwLock};
 use std::time::Duration;
 
-use neo4rs::{BoltList, BoltMap, BoltNull, BoltType, Config, ConfigBuilder, DetachedRowStream, Graph, Query};
+use futures::future::BoxFuture;
+use neo4rs::{BoltList, BoltMap, BoltNull, BoltType, Config, ConfigBuilder, DetachedRowStream, Graph, Query, Row};
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::Value;
 
-use crate::{Error, Result};
+use crate::{Error, Opaque, Result};
 
 const READ_LIMIT: Duration = Duration::from_secs(60);
 const WRITE_LIMIT: Duration = Duration::from_secs(300);
@@ -61,7 +63,7 @@ impl fmt::Debug for Settings {
 /// columns; a row of one column can also be read as that column's value.
 #[derive(Clone)]
 pub struct Store {
-    driver: Arc<Driver>,
+    driver: Opaque<Driver>,
     read_limit: Duration,
 }
 
@@ -103,7 +105,7 @@ impl Store {
         };
         let (config, apart) = (configure(5_000)?, configure(100)?);
         let graph = RwLock::new(Graph::connect(config.clone()).map_err(unusable)?);
-        Ok(Store { driver: Arc::new(Driver { config, apart, graph }), read_limit: READ_LIMIT })
+        Ok(Store { driver: Opaque::new(Driver { config, apart, graph }), read_limit: READ_LIMIT })
     }
 
     /// The same pool, with another time after which Neo4j ends a read.
@@ -127,12 +129,14 @@ impl Store {
 
     /// As [`Store::read`], for an answer too large to hold.
     pub async fn stream(&self, query: &str, parameters: Value) -> Result<Rows> {
-        Ok(Rows(self.graph().execute_read(statement(query, &parameters, self.read_limit)).await?))
+        let rows = Rows::of_read(self.graph(), statement(query, &parameters, self.read_limit));
+        rows.await
     }
 
     /// Neo4j's plan for a query, as text to look for an operator in. The query is not run.
     pub async fn explain(&self, query: &str, parameters: Value) -> Result<String> {
-        let Rows(rows) = self.stream(&format!("EXPLAIN {query}"), parameters).await?;
+        let query = statement(&format!("EXPLAIN {query}"), &parameters, self.read_limit);
+        let rows = self.graph().execute_read(query).await?;
         Ok(format!("{:?}", rows.finish().await?))
     }
 
@@ -141,16 +145,16 @@ impl Store {
     pub async fn write<T: DeserializeOwned>(&self, query: &str, parameters: Value) -> Result<Vec<T>> {
         let mut attempt = 1;
         loop {
-            let outcome = match self.graph().execute(statement(query, &parameters, WRITE_LIMIT)).await {
-                Ok(rows) => Rows(rows).collect().await,
-                Err(error) => Err(error.into()),
+            let rows = Rows::of_write(self.graph(), statement(query, &parameters, WRITE_LIMIT));
+            let outcome = match rows.await {
+                Ok(rows) => rows.collect().await,
+                Err(error) => Err(error),
             };
             match outcome {
                 Err(error) if error.is_transient() && attempt < WRITE_ATTEMPTS => {
                     tracing::debug!(%error, attempt, "repeating a write");
                     if error.is_wrong_server() {
-                        let graph = Graph::connect(self.driver.config.clone())?;
-                        *self.driver.graph.write().unwrap_or_else(PoisonError::into_inner) = graph;
+                        self.reconnect()?;
                     }
                     tokio::time::sleep(Duration::from_millis(5 << attempt)).await;
                     attempt += 1;
@@ -165,17 +169,37 @@ impl Store {
         self.write::<IgnoredAny>(query, parameters).await.map(drop)
     }
 
+    fn reconnect(&self) -> Result<()> {
+        *self.driver.graph.write().unwrap_or_else(PoisonError::into_inner) =
+            Graph::connect(self.driver.config.clone())?;
+        Ok(())
+    }
+
     fn graph(&self) -> Graph {
         self.driver.graph.read().unwrap_or_else(PoisonError::into_inner).clone()
     }
 }
 
 /// The rows of an answer, fetched as they are asked for.
-pub struct Rows(DetachedRowStream);
+pub struct Rows(Box<dyn BorrowMut<DetachedRowStream> + Send>);
 
+// The driver's stream and futures are boxed for the same reason that `Opaque` exists.
 impl Rows {
+    fn of_read(graph: Graph, query: Query) -> BoxFuture<'static, Result<Rows>> {
+        Box::pin(async move { Ok(Rows(Box::new(graph.execute_read(query).await?))) })
+    }
+
+    fn of_write(graph: Graph, query: Query) -> BoxFuture<'static, Result<Rows>> {
+        Box::pin(async move { Ok(Rows(Box::new(graph.execute(query).await?))) })
+    }
+
+    fn next_row(&mut self) -> BoxFuture<'_, Result<Option<Row>>> {
+        let rows: &mut DetachedRowStream = (*self.0).borrow_mut();
+        Box::pin(async move { Ok(rows.next().await?) })
+    }
+
     pub async fn next<T: DeserializeOwned>(&mut self) -> Result<Option<T>> {
-        let row = self.0.next().await?;
+        let row = self.next_row().await?;
         row.map(|row| row.to().map_err(|error| Error::Decode(error.to_string()))).transpose()
     }
 

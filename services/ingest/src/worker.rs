@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use lineal_model::Mappings;
 use lineal_store::write::Lease;
-use lineal_store::{DEFAULT_PROJECT, Run, RunStatus, Store, check_name, keys};
+use lineal_store::{DEFAULT_PROJECT, Opaque, Run, RunStatus, Store, check_name, keys};
 use tokio::sync::watch;
 
 use crate::desk::Desk;
@@ -55,7 +55,7 @@ impl Default for Settings {
 /// Executes the runs of the projects that it is asked about, and after [`Worker::attend`] those of all others too.
 /// Clones are the same worker.
 #[derive(Clone)]
-pub struct Worker(pub(crate) Arc<Shared>);
+pub struct Worker(pub(crate) Opaque<Shared>);
 
 pub(crate) struct Shared {
     pub store: Store,
@@ -80,7 +80,7 @@ impl Worker {
     pub async fn start(store: Store, settings: Settings) -> Result<Worker> {
         settings.webhook.as_deref().map(crate::webhook::address).transpose()?;
         store.create_project(DEFAULT_PROJECT).await?;
-        Ok(Worker(Arc::new(Shared {
+        Ok(Worker(Opaque::new(Shared {
             name: settings.name.clone().unwrap_or_else(|| format!("worker-{}", keys::random_id())),
             store,
             settings,

@@ -11,15 +11,16 @@ impl Store {
     /// As [`Store::stream`], on a connection of its own that fetches few rows at a time. Dropping the rows closes it,
     /// which ends the query, and no slow query keeps lineal's own waiting for the pool.
     pub(crate) async fn stream_apart(&self, query: &str, parameters: &Value) -> Result<Rows> {
-        let graph = Graph::connect(self.driver.apart.clone())?;
-        Ok(Rows(graph.execute_read(statement(query, parameters, self.read_limit)).await?))
+        let rows =
+            Rows::of_read(Graph::connect(self.driver.apart.clone())?, statement(query, parameters, self.read_limit));
+        rows.await
     }
 }
 
 impl Rows {
     /// The next row, by the names of its columns.
     pub(crate) async fn next_json(&mut self) -> Result<Option<Map<String, Value>>> {
-        let Some(row) = self.0.next().await? else { return Ok(None) };
+        let Some(row) = self.next_row().await? else { return Ok(None) };
         let column = |name: &str| json(&row.get(name).map_err(|error| Error::Decode(error.to_string()))?);
         row.keys()
             .into_iter()

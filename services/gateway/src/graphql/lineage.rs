@@ -5,8 +5,8 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use async_graphql::{Context, ID, Object};
-use lineal_store::Revision;
 use lineal_store::read::lineage::{Direction, Question};
+use lineal_store::{Opaque, Revision};
 use moka::future::Cache;
 
 use super::answer::{self, Lineage};
@@ -24,13 +24,15 @@ pub const GREATEST_LIMIT: u32 = 500_000;
 /// One that overlapped a write may get in, but under a revision that has passed. A request that finds it there began
 /// at that revision, so it is repeated.
 #[derive(Clone)]
-pub struct AnswerCache(Cache<(Arc<str>, Revision, Question), Arc<Lineage>>);
+pub struct AnswerCache(Opaque<Cache<AnswerKey, Arc<Lineage>>>);
+
+type AnswerKey = (Arc<str>, Revision, Question);
 
 impl AnswerCache {
     /// Holds `size` small answers. Each hundred elements or edges take the room of one more.
     pub fn new(size: u64) -> Self {
         let weight = |_: &_, answer: &Arc<Lineage>| 1 + (answer.size() / 100) as u32;
-        Self(Cache::builder().max_capacity(size).weigher(weight).build())
+        Self(Opaque::new(Cache::builder().max_capacity(size).weigher(weight).build()))
     }
 }
 

@@ -40,6 +40,7 @@ use async_graphql::{MergedObject, Request, Response, Variables};
 use axum::body::Body;
 use axum::extract::State;
 use axum::{Extension, Json};
+use lineal_store::Opaque;
 use serde::Deserialize;
 
 pub use self::elements::kind;
@@ -95,13 +96,14 @@ pub struct Mutation(
     declare::DeclareMutation,
 );
 
-pub type Schema = async_graphql::Schema<Query, Mutation, subscriptions::Subscription>;
+pub type Schema = Opaque<async_graphql::Schema<Query, Mutation, subscriptions::Subscription>>;
 
 pub fn schema() -> Schema {
-    Schema::build(Query::default(), Mutation::default(), subscriptions::Subscription)
+    let schema = async_graphql::Schema::build(Query::default(), Mutation::default(), subscriptions::Subscription)
         .limit_depth(limits::DEPTH)
         .limit_complexity(limits::COST)
-        .finish()
+        .finish();
+    Opaque::new(schema)
 }
 
 /// The text of `schema/schema.graphql`.

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use async_graphql::Context;
 use async_graphql::dataloader::{DataLoader, HashMapCache};
 use lineal_store::read::Reader;
-use lineal_store::{DEFAULT_PROJECT, Revision, Store};
+use lineal_store::{DEFAULT_PROJECT, Opaque, Revision, Store};
 use tokio::sync::OnceCell;
 
 use super::loaders::Batches;
@@ -19,7 +19,7 @@ use crate::error::{ApiError, Code, Result};
 const ALLOWANCE: usize = 1_000_000;
 
 pub struct Session {
-    pub gateway: Gateway,
+    pub gateway: Opaque<Gateway>,
     pub principal: Principal,
     projects: Mutex<HashMap<Arc<str>, Arc<Scope>>>,
     spent: AtomicUsize,
@@ -37,12 +37,12 @@ pub struct Graph {
     pub project: Arc<str>,
     pub reader: Reader,
     pub revision: Revision,
-    pub batches: DataLoader<Batches, HashMapCache>,
+    pub batches: Opaque<DataLoader<Batches, HashMapCache>>,
 }
 
 impl Session {
     pub fn new(gateway: Gateway, principal: Principal) -> Self {
-        Self { gateway, principal, projects: Mutex::default(), spent: AtomicUsize::new(0) }
+        Self { gateway: Opaque::new(gateway), principal, projects: Mutex::default(), spent: AtomicUsize::new(0) }
     }
 
     /// A project whose graph was read, and has been written since or was being written.
@@ -84,7 +84,12 @@ impl Scope {
             let updating = || lineal_store::Error::Updating(self.name.to_string());
             let revision = self.store.revision(&self.name).await?.ok_or_else(updating)?;
             let reader = self.reader();
-            Ok(Graph { project: self.name.clone(), batches: Batches::loader(reader.clone()), reader, revision })
+            Ok(Graph {
+                project: self.name.clone(),
+                batches: Opaque::new(Batches::loader(reader.clone())),
+                reader,
+                revision,
+            })
         };
         self.graph.get_or_init(open).await.as_ref().map_err(Clone::clone)
     }
