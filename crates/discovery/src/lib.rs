@@ -3,6 +3,7 @@
 //! [`list_tables`] and [`profile_file`] read a data file. Any other source of rows, such as a database, feeds a [`Profiler`].
 
 mod classify;
+pub mod databases;
 mod files;
 mod profile;
 mod settings;

@@ -7,8 +7,10 @@ use crate::{OwnedValue, Privacy, SemanticType};
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 #[serde(default)]
 pub struct Profile {
-    /// Always exact.
+    /// Exact, unless `sample` says otherwise.
     pub rows: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sample: Option<Sample>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sheet: Option<String>,
     /// The longest range among the columns of dates that are not private.
@@ -17,6 +19,14 @@ pub struct Profile {
     pub columns: Vec<ColumnProfile>,
     /// They hold no value of any column.
     pub warnings: Vec<String>,
+}
+
+/// The rows that a database server drew from a table. Every figure of a column is then of these, and none is exact.
+#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
+pub struct Sample {
+    pub rows: u64,
+    /// Whether the whole table's rows were counted, and not estimated.
+    pub counted: bool,
 }
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
@@ -93,7 +103,7 @@ pub struct Values {
     pub example: Option<String>,
 }
 
-/// Whether each figure is exact. Those that are not named here always are.
+/// Whether each figure is exact. Those that are not named here are, unless the profile is of a [`Sample`].
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 #[serde(default)]
 pub struct Exact {

@@ -1,5 +1,6 @@
 mod binary;
 mod classifier;
+mod databases;
 mod delimited;
 mod figures;
 mod statistical;

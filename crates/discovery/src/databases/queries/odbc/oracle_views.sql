@@ -1,0 +1,1 @@
+SELECT owner, view_name, text FROM all_views

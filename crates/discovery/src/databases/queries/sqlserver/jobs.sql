@@ -1,0 +1,1 @@
+SELECT name, enabled, description FROM dbo.sysjobs ORDER BY name
