@@ -42,7 +42,11 @@ function installBrowser() {
 /** The programs that the tests of the database agents start their own servers with, which they look for here too. */
 function missingServers() {
   const versions = existsSync('/usr/lib/postgresql') ? readdirSync('/usr/lib/postgresql') : [];
-  const folders = [...process.env.PATH.split(delimiter), '/usr/sbin', ...versions.map((one) => `/usr/lib/postgresql/${one}/bin`)];
+  const folders = [
+    ...process.env.PATH.split(delimiter),
+    '/usr/sbin',
+    ...versions.map((one) => `/usr/lib/postgresql/${one}/bin`),
+  ];
   return ['initdb', 'mariadbd'].filter((name) => !folders.some((folder) => existsSync(join(folder, name))));
 }
 

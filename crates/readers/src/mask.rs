@@ -37,11 +37,14 @@ const RULES: &[(Scope, &str)] = &[
         r#"(?:data source|server|host|user|user ?id|user ?name|uid|dsn|provider|driver|database|catalog|accountname|endpoint|security info)[ \t]*=[^\n]{0,600}?;[ \t]*(?:[\w ]{1,20}:[\w ]{0,20})?\w*{S}[ \t]*=[ \t]*{V}"#,
     ),
     (Scope::Everywhere, r"'{S}=((?:[^;'\n]|'')+)[;']"),
-    (Scope::Everywhere, r"\b(?:host|user|dbname)=\S+ +password=([^\s'\x22<]+)"),
+    (Scope::Everywhere, r"\b(?:host|hostaddr|port|user|dbname|sslmode)=\S+ +password=([^\s'\x22<]+)"),
     (Scope::Everywhere, r#"://[^/:@\s"'<]+:([^/\s"'<]+)@|(?:[?&]|&amp;)(?:sig|code|key|token|\w*{S})=([^&\s"'<\\]+)"#),
     (Scope::Everywhere, r"\b(?:bearer|authorization\W{1,12}basic) +([\w.~+/=-]{12,})"),
     // SQL: options, variables, and arguments by position.
-    (Scope::Everywhere, r#"{S}\w*["\]]?(?:[ \t]+(?:as[ \t]+)?\w+(?:\(\w+\))?)?\s*(?::=|=>|=)\s*{L}"#),
+    (
+        Scope::Everywhere,
+        r#"{S}\w*["\]`]?(?:[ \t]+(?:(?:as|constant|character)[ \t]+){0,2}\w+(?: ?\([\w ]+\))?(?:[ \t]+not[ \t]+null)?)?\s*(?::=|=>|=|\bdefault\b)\s*{L}"#,
+    ),
     (
         Scope::Everywhere,
         r"(?:\b(?:with|encrypted|login|superuser|role \w+|user \w+)\s+|[(,]\s*|user '[^'\n]*'\s+)password\s+{L}",

@@ -17,7 +17,7 @@ SELECT c.object_id, c.name,
             WHEN COLUMNPROPERTY(c.object_id, c.name, 'GeneratedAlwaysType') = 1 THEN N'GENERATED ALWAYS AS ROW START'
             WHEN COLUMNPROPERTY(c.object_id, c.name, 'GeneratedAlwaysType') = 2 THEN N'GENERATED ALWAYS AS ROW END' END,
        HAS_PERMS_BY_NAME(QUOTENAME(SCHEMA_NAME(o.schema_id)) + N'.' + QUOTENAME(o.name), 'OBJECT', 'SELECT',
-           QUOTENAME(c.name), 'COLUMN')
+           c.name, 'COLUMN')
 FROM sys.columns c
 JOIN sys.objects o ON o.object_id = c.object_id
 -- An alias goes by the type that it stands for. The spatial types and hierarchyid share the system type 240.
