@@ -18,6 +18,8 @@ const gateway = process.env.LINEAL_SERVER ?? 'http://127.0.0.1:4800';
 
 export default defineConfig({
   plugins: [precompress],
+  // Relative, so that a proxy may publish the app under any path.
+  base: './',
   // The gateway replaces this with a fresh nonce in every page that it serves.
   html: { cspNonce: '__NONCE__' },
   build: {

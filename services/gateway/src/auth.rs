@@ -9,7 +9,7 @@ use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use axum::{Extension, Json};
 use base64::prelude::{BASE64_STANDARD, Engine};
-use lineal_store::access::TokenKind;
+use lineal_store::access::{Token, TokenKind};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
@@ -20,11 +20,18 @@ use crate::error::{ApiError, Code, Result};
 /// Where an invitation is exchanged for a session.
 pub const ACCEPT: &str = "/auth/accept";
 
-/// Lets a request pass with its [`Principal`] attached, or answers 401 or 403.
+/// A shorter one could be guessed, or be a file that is half written.
+pub const SHORTEST_TOKEN: usize = 16;
+
+/// Lets a request pass with its [`Principal`] attached, or answers 401 or 403. The token for metrics stands for nobody.
 pub async fn require_token(State(gateway): State<Gateway>, mut request: Request, next: Next) -> Response {
     let (token, path) = (token(&request).unwrap_or_default(), request.uri().path().to_owned());
+    if path == crate::monitor::METRICS && gateway.settings.metrics_token.as_ref().is_some_and(|own| same(&token, own)) {
+        return next.run(request).await;
+    }
     match authenticate(&gateway, &token, &path).await {
         Ok(principal) => {
+            tracing::Span::current().record("user", principal.name.as_str());
             request.extensions_mut().insert(principal);
             next.run(request).await
         }
@@ -38,8 +45,11 @@ pub async fn require_token(State(gateway): State<Gateway>, mut request: Request,
 
 /// The holder of a token that is good at this address. A token for one task is good only at that task's.
 pub async fn authenticate(gateway: &Gateway, token: &str, path: &str) -> Result<Principal> {
-    // Digests are compared, so the time taken says nothing about the token.
-    if !token.is_empty() && Sha256::digest(token) == Sha256::digest(&gateway.settings.token) {
+    // Reading so small a file takes less time than handing that to another thread.
+    let filed = || std::fs::read_to_string(gateway.settings.token_file.as_ref()?).ok();
+    if same(token, &gateway.settings.token)
+        || (token.len() >= SHORTEST_TOKEN && filed().is_some_and(|own| same(token, own.trim())))
+    {
         return Ok(Principal::administrator());
     }
     let Some(bearer) = gateway.store.bearer(token).await? else {
@@ -63,8 +73,16 @@ pub async fn authenticate(gateway: &Gateway, token: &str, path: &str) -> Result<
 pub async fn accept(State(gateway): State<Gateway>, Extension(principal): Extension<Principal>) -> Result<Json<Value>> {
     let id = principal.token.as_ref().map_or("", |token| &token.id);
     let (session, secret) = gateway.store.accept_invitation(id, gateway.settings.session).await?;
-    let expires_at = crate::graphql::timestamp(session.expires_at);
-    Ok(Json(json!({"user": session.user, "token": secret, "expiresAt": expires_at})))
+    Ok(signed_in(&session, &secret))
+}
+
+pub fn signed_in(session: &Token, secret: &str) -> Json<Value> {
+    Json(json!({"user": session.user, "token": secret, "expiresAt": crate::graphql::timestamp(session.expires_at)}))
+}
+
+/// Digests are compared, so the time taken says nothing about the token.
+fn same(given: &str, own: &str) -> bool {
+    !given.is_empty() && Sha256::digest(given) == Sha256::digest(own)
 }
 
 /// Excel and Power BI can only send HTTP Basic. A browser repeats such credentials by itself, for any site's form

@@ -11,7 +11,10 @@ mod error;
 mod export;
 mod graphql;
 mod intake;
+mod monitor;
 mod sheets;
+mod signin;
+mod transport;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -29,17 +32,27 @@ use tower_http::cors::CorsLayer;
 use tower_http::set_header::SetResponseHeaderLayer;
 
 pub use crate::access::{Principal, Role};
+pub use crate::auth::SHORTEST_TOKEN;
 use crate::error::{ApiError, Code};
 pub use crate::export::{EXPORT_FORMATS, export_to, spreadsheet_cell};
 pub use crate::graphql::sdl;
 use crate::graphql::{AnswerCache, Schema};
+pub use crate::signin::{OidcSettings, Provider};
+pub use crate::transport::{Http, Tls, client_for, server_address};
 
 const HEALTH_PATIENCE: Duration = Duration::from_secs(5);
 
 #[derive(Clone)]
 pub struct Settings {
-    /// The administrator's token.
+    /// A token of the administrator.
     pub token: String,
+    /// Holds another. It is read each time, so that replacing it needs no restart.
+    pub token_file: Option<PathBuf>,
+    /// Good only for `/metrics`.
+    pub metrics_token: Option<String>,
+    /// Where people open the app, if a proxy or a certificate gives it another address. It ends in `/`.
+    pub public_url: Option<reqwest::Url>,
+    pub provider: Option<Arc<Provider>>,
     /// How many small answers to keep. A large one takes the room of many.
     pub cache_size: u64,
     /// How long a query may take.
@@ -62,6 +75,10 @@ impl Settings {
     pub fn new(token: impl Into<String>) -> Self {
         Self {
             token: token.into(),
+            token_file: None,
+            metrics_token: None,
+            public_url: None,
+            provider: None,
             cache_size: 3_000,
             timeout: Duration::from_secs(60),
             max_body: 4 << 20,
@@ -82,6 +99,7 @@ pub struct Gateway {
     settings: Arc<Settings>,
     schema: Schema,
     answers: AnswerCache,
+    metrics: monitor::Metrics,
     ready: Arc<AtomicBool>,
 }
 
@@ -93,6 +111,7 @@ impl Gateway {
             schema: graphql::schema(),
             answers: AnswerCache::new(settings.cache_size),
             settings: settings.into(),
+            metrics: monitor::Metrics::new(),
             ready: Arc::default(),
         }
     }
@@ -107,7 +126,8 @@ impl Gateway {
         let cors = CorsLayer::new()
             .allow_origin(origins.filter(|origin| origin != "*").collect::<Vec<_>>())
             .allow_methods([Method::GET, Method::POST])
-            .allow_headers([header::AUTHORIZATION, header::CONTENT_TYPE]);
+            .allow_headers([header::AUTHORIZATION, header::CONTENT_TYPE])
+            .expose_headers([monitor::REQUEST_ID]);
         let always = |name, value| SetResponseHeaderLayer::if_not_present(name, HeaderValue::from_static(value));
         // A route that is added here cannot be reached without a token.
         let guarded = Router::new()
@@ -115,11 +135,13 @@ impl Gateway {
             .route("/export/{file}", get(export::handle))
             .route(auth::ACCEPT, post(auth::accept))
             .route("/export/dictionary/{sheet}", get(sheets::download))
+            .route(monitor::METRICS, get(monitor::metrics))
             .merge(intake::routes())
             .fallback(async || ApiError::new(Code::NotFound, "There is nothing at this address."))
             .layer(middleware::from_fn_with_state(self.clone(), auth::require_token));
-        guarded
+        let all = guarded
             .route("/health", get(health))
+            .merge(signin::routes())
             // It checks the token itself, in the socket's first message.
             .route("/graphql/ws", get(graphql::subscriptions::handle))
             .layer(always(header::CACHE_CONTROL, "no-store"))
@@ -127,6 +149,17 @@ impl Gateway {
             .layer(cors)
             .with_state(self.clone())
             .merge(assets::router(&self.settings.allowed_origins))
+            .layer(middleware::from_fn_with_state(self.metrics.clone(), monitor::observe));
+        transport::under(self.settings.public_url.as_ref(), all)
+    }
+
+    /// Only `/metrics` and `/health`, for a process that is just a worker.
+    pub fn monitoring_router(&self) -> Router {
+        Router::new()
+            .route(monitor::METRICS, get(monitor::metrics))
+            .route_layer(middleware::from_fn_with_state(self.clone(), auth::require_token))
+            .route("/health", get(health))
+            .with_state(self.clone())
     }
 }
 

@@ -67,7 +67,8 @@ impl Worker {
         self.follow_schedules().await
     }
 
-    pub(crate) fn looks_after(&self, project: &str) -> bool {
+    /// Whether the project is among those of the settings.
+    pub fn looks_after(&self, project: &str) -> bool {
         let projects = &self.0.settings.projects;
         projects.is_empty() || projects.iter().any(|own| own == project)
     }

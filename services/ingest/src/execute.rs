@@ -32,11 +32,12 @@ impl Worker {
     /// Gives an error only if the run's end could not be recorded, which leaves it to the next holder of the lease.
     pub(crate) async fn execute(&self, lease: &Lease, memory: &mut Memory, run: &Run) -> Result<()> {
         tracing::debug!(project = run.project, scan = run.scan, action = run.action, run = run.id, "starting a run");
-        let tracker = Tracker::default();
+        let (tracker, started) = (Tracker::default(), std::time::Instant::now());
         let outcome = tokio::select! {
             outcome = self.carry_out(lease, memory, run, &tracker) => outcome,
             error = self.watch_over(lease, &run.id, &tracker) => Err(error),
         };
+        self.0.metrics.count(&run.action, &outcome, started.elapsed());
         match outcome {
             Ok(()) => Ok(()),
             Err(error) => self.record_failure(lease, self.store().find_run(&run.id).await?.as_slice(), error).await,

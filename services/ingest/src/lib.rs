@@ -12,6 +12,7 @@ mod execute;
 mod export;
 mod freshness;
 mod gather;
+mod metrics;
 mod request;
 mod review;
 mod schedule;

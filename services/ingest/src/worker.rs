@@ -65,6 +65,7 @@ pub(crate) struct Shared {
     /// The documents that came with each run that has not ended.
     pub supplies: Mutex<HashMap<String, Supply>>,
     pub attending: AtomicBool,
+    pub metrics: crate::metrics::Metrics,
     /// Is told whenever a run of this worker ends.
     pub ended: watch::Sender<()>,
     /// Each task holds a receiver, so the channel closes once all have stopped.
@@ -87,6 +88,7 @@ impl Worker {
             desks: Mutex::default(),
             supplies: Mutex::default(),
             attending: AtomicBool::new(false),
+            metrics: Default::default(),
             ended: watch::Sender::new(()),
             stopping: watch::Sender::new(false),
         })))
@@ -236,6 +238,13 @@ impl Worker {
 
     pub async fn set_mappings(&self, project: &str, mappings: Mappings) -> Result<()> {
         self.perform(project, "", Action::SetMappings(mappings.into())).await.map(drop)
+    }
+
+    /// Returns once no run needs documents that only this process has. Such a run cannot be handed over.
+    pub async fn finish_uploads(&self) {
+        while !lock(&self.0.supplies).is_empty() {
+            tokio::time::sleep(POLL).await;
+        }
     }
 
     /// Stops all work and gives up the leases. A write that is under way is finished by the next worker.

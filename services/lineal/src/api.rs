@@ -12,8 +12,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-use crate::backend::{Backend, Duty, Patience};
+use crate::backend::{Backend, Duty, Patience, gateway_settings};
 use crate::data_folder::DataFolder;
+use crate::settings::Settings;
 use crate::{Context, runtime};
 
 /// The exit code of a program that Ctrl-C ended.
@@ -25,7 +26,7 @@ pub struct Target {
     /// The project [default: the default one]
     #[arg(long, global = true, display_order = 90)]
     project: Option<String>,
-    /// The address of a lineal server, whose token is in LINEAL_TOKEN [default: this machine's]
+    /// The address of a lineal server, whose token is in LINEAL_TOKEN or from `lineal login` [default: this machine's]
     #[arg(long, global = true, env = "LINEAL_SERVER", value_name = "URL", display_order = 91)]
     server: Option<String>,
 }
@@ -59,8 +60,11 @@ async fn connect(context: &Context, target: &Target, own: &mut Option<Backend>) 
     let given_token =
         std::env::var("LINEAL_TOKEN").ok().map(|token| token.trim().to_owned()).filter(|it| !it.is_empty());
     if let Some(server) = target.server.as_ref().filter(|server| !server.is_empty()) {
-        let token = given_token.context("--server needs a token: put it in LINEAL_TOKEN.")?;
-        return Api::new(server, token, project);
+        let api = Api::remote(server, String::new(), project, settings)?;
+        let token = given_token.or_else(|| DataFolder::open(settings).ok()?.login(&api.url("")));
+        return Ok(
+            api.with_token(token.context("--server needs a token: put it in LINEAL_TOKEN, or use `lineal login`.")?)
+        );
     }
     let folder = DataFolder::open(settings)?;
     let token = given_token.map_or_else(|| folder.admin_token(), Ok)?;
@@ -76,7 +80,7 @@ async fn connect(context: &Context, target: &Target, own: &mut Option<Backend>) 
         } else if let Some(backend) = Backend::try_start(settings, &folder, duty).await? {
             let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;
             let url = format!("http://{}", listener.local_addr()?);
-            own.insert(backend).serve(listener, settings, folder.admin_token()?, &[])?.set_ready();
+            own.insert(backend).serve(listener, gateway_settings(settings, folder.admin_token()?))?.set_ready();
             return Api::new(&url, token, project);
         } else {
             patience.wait_for_neo4j().await;
@@ -94,25 +98,22 @@ pub struct Api {
 }
 
 impl Api {
+    /// A gateway on this machine.
     pub fn new(server: &str, token: String, project: Option<String>) -> anyhow::Result<Api> {
-        let root = server.trim_end_matches('/').trim_end_matches("/graphql");
-        let base = Url::parse(&format!("{root}/")).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-        let base = base.context("The server's address must start with http:// or https://.")?;
-        ensure!(base.password().is_none(), "The server's address cannot hold a password: use LINEAL_TOKEN.");
+        Api::remote(server, token, project, &Settings::default())
+    }
 
-        // An error means that a provider is installed already.
-        #[allow(deprecated, reason = "ring is the provider that the Neo4j driver is built with")]
-        let _ = rustls::crypto::ring::default_provider().install_default();
-        let mut builder = reqwest::Client::builder().connect_timeout(Duration::from_secs(10));
-        builder = builder.redirect(reqwest::redirect::Policy::none());
-        if base.scheme() == "http" {
-            // Loading the system's certificates costs more than the query.
-            builder = builder.tls_certs_only([]);
-        }
-        if matches!(base.host_str(), Some("localhost" | "127.0.0.1" | "[::1]")) {
-            builder = builder.no_proxy();
-        }
-        Ok(Api { http: builder.build()?, base, token, project })
+    /// A gateway whose certificate may come from an authority that the settings name.
+    pub fn remote(server: &str, token: String, project: Option<String>, settings: &Settings) -> anyhow::Result<Api> {
+        let base = lineal_gateway::server_address(server.trim_end_matches('/').trim_end_matches("/graphql"));
+        let base = base.context("The server's address must start with http:// or https://, and hold no ? or #.")?;
+        ensure!(base.password().is_none(), "The server's address cannot hold a password: use LINEAL_TOKEN.");
+        let builder = lineal_gateway::client_for(&base, settings.tls.ca_file.as_deref()).map_err(anyhow::Error::msg)?;
+        Ok(Api { http: builder.connect_timeout(Duration::from_secs(10)).build()?, base, token, project })
+    }
+
+    pub fn with_token(self, token: String) -> Api {
+        Api { token, ..self }
     }
 
     /// The address of `path` on the server, as people would open it.
@@ -137,11 +138,16 @@ impl Api {
             request = request.json(&body);
         }
         let response = request.send().await.map_err(|error| {
-            anyhow!("Cannot reach the server at {}: {}.", self.base, anyhow::Error::from(error).root_cause())
+            let cause = anyhow::Error::from(error).root_cause().to_string();
+            let advice =
+                if cause.contains("UnknownIssuer") { " Name its authority in LINEAL_TLS__CA_FILE." } else { "" };
+            anyhow!("Cannot reach the server at {}: {cause}.{advice}", self.base)
         })?;
         match response.status() {
             status if status.is_success() => Ok(response),
-            StatusCode::UNAUTHORIZED => bail!("The server at {} refused the token: check LINEAL_TOKEN.", self.base),
+            StatusCode::UNAUTHORIZED => {
+                bail!("The server at {} refused the token: check LINEAL_TOKEN, or use `lineal login`.", self.base)
+            }
             status => match response.json::<Reply>().await {
                 Ok(reply) if !reply.errors.is_empty() => Err(reply.refusal()),
                 _ => bail!("The server at {} answered {status}.", self.base),
@@ -161,6 +167,18 @@ impl Api {
         }
         let field = reply.data.into_iter().flatten().next().context("The server's answer is empty.")?.1;
         serde_json::from_str(field.get()).context("The server's answer is not as expected; is it another version?")
+    }
+
+    /// Says which scans are not current, since an answer from them looks as good as any other.
+    pub async fn note_staleness(&self) {
+        const SCANS: &str =
+            "query($project: String) { freshness(project: $project) { scans { name state succeededAt } } }";
+        let freshness: Value = self.ask(SCANS, json!({})).await.unwrap_or_default();
+        for scan in freshness["scans"].as_array().into_iter().flatten().filter(|scan| scan["state"] != "FRESH") {
+            let state = if scan["state"] == "OVERDUE" { "is overdue" } else { "did not succeed last time" };
+            let since = scan["succeededAt"].as_str().map(|time| format!(", so this is as of {time}"));
+            crate::output::note(&format!("warning: the scan {} {state}{}.", scan["name"], since.unwrap_or_default()));
+        }
     }
 
     /// The one element that an id or the end of a dotted name stands for.

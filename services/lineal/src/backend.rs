@@ -1,22 +1,22 @@
 //! All that runs behind the API in this process: the private Neo4j, the worker and the gateway.
 
 use std::net::TcpListener;
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use lineal_gateway::Gateway;
+use lineal_gateway::{Gateway, Http};
 use lineal_ingest::{Export, Exporter, Worker};
 use lineal_neo4j::Server;
 use lineal_store::Store;
-use tokio::sync::oneshot;
-use tokio::task::{JoinHandle, spawn_blocking};
+use tokio::task::spawn_blocking;
 
 use crate::data_folder::DataFolder;
 use crate::settings::Settings;
 
 /// How long requests in flight are given to end.
 const GRACE: Duration = Duration::from_secs(3);
+/// The same for a server, whose requests are other people's. With the rest of a stop it fits in the usual 30 seconds.
+const STANDING_GRACE: Duration = Duration::from_secs(20);
 
 /// What a process's worker is there for.
 #[derive(Clone, Copy)]
@@ -28,7 +28,7 @@ pub enum Duty<'a> {
 }
 
 pub struct Backend {
-    http: Option<Http>,
+    pub http: Http,
     worker: Worker,
     store: Store,
     neo4j: Option<Server>,
@@ -107,43 +107,54 @@ impl Backend {
         if matches!(duty, Duty::Standing) {
             worker.attend();
         }
-        Ok(Backend { http: None, worker, store, neo4j })
+        Ok(Backend { http: Http::default(), worker, store, neo4j })
     }
 
-    /// Starts a gateway on the listener. It is not ready until the caller says so. The folders that it was started
-    /// to scan are allowed by that.
-    pub fn serve(
-        &mut self,
-        listener: TcpListener,
-        settings: &Settings,
-        token: String,
-        scanned: &[PathBuf],
-    ) -> anyhow::Result<Gateway> {
-        let (given, defaults) = (&settings.gateway, lineal_gateway::Settings::new(token));
-        let allowed = settings.scan.allowed_folders.as_ref();
-        let api = lineal_gateway::Settings {
-            cache_size: given.cache_size.unwrap_or(defaults.cache_size),
-            timeout: given.timeout_seconds.map_or(defaults.timeout, |seconds| Duration::from_secs(seconds.get())),
-            max_body: given.max_body_bytes.map_or(defaults.max_body, Into::into),
-            allowed_origins: given.allowed_origins.clone(),
-            log_lineage: settings.log.lineage,
-            session: given.session_hours.map_or(defaults.session, |hours| Duration::from_hours(hours.get().into())),
-            allowed_folders: allowed.into_iter().flatten().chain(scanned).cloned().collect(),
-            admin_token_scans_anywhere: allowed.is_none() && listener.local_addr()?.ip().is_loopback(),
-            ..defaults
-        };
-        let gateway = Gateway::new(self.store.clone(), self.worker.clone(), api);
-        self.http = Some(Http::start(listener, gateway.router())?);
+    /// A gateway on this store and worker. It is not ready until the caller says so.
+    pub fn gateway(&self, settings: lineal_gateway::Settings) -> Gateway {
+        Gateway::new(self.store.clone(), self.worker.clone(), settings)
+    }
+
+    /// Starts such a gateway on the listener, with no TLS.
+    pub fn serve(&mut self, listener: TcpListener, settings: lineal_gateway::Settings) -> anyhow::Result<Gateway> {
+        let gateway = self.gateway(settings);
+        self.http.serve(listener, None, gateway.router())?;
         Ok(gateway)
+    }
+
+    /// Lets uploaded runs and then requests end, for as long as the settings allow or until a second Ctrl-C.
+    pub async fn drain(&mut self, settings: &Settings) {
+        let grace = settings.gateway.shutdown_seconds.map_or(STANDING_GRACE, Duration::from_secs);
+        tracing::info!("Stopping");
+        let finish = async {
+            self.worker.finish_uploads().await;
+            std::mem::take(&mut self.http).stop(grace).await;
+        };
+        crate::runtime::until_stopped(tokio::time::timeout(grace, finish)).await;
     }
 
     /// Stops each part after those that use it.
     pub async fn stop(self) {
-        if let Some(http) = self.http {
-            http.stop().await;
-        }
+        self.http.stop(GRACE).await;
         self.worker.shutdown().await;
         let _ = spawn_blocking(move || drop(self.neo4j)).await;
+    }
+}
+
+/// For a gateway that only this machine reaches.
+pub fn gateway_settings(settings: &Settings, token: String) -> lineal_gateway::Settings {
+    let (given, defaults) = (&settings.gateway, lineal_gateway::Settings::new(token));
+    lineal_gateway::Settings {
+        cache_size: given.cache_size.unwrap_or(defaults.cache_size),
+        timeout: given.timeout_seconds.map_or(defaults.timeout, |seconds| Duration::from_secs(seconds.get())),
+        max_body: given.max_body_bytes.map_or(defaults.max_body, Into::into),
+        allowed_origins: given.allowed_origins.clone(),
+        log_lineage: settings.log.lineage,
+        session: given.session_hours.map_or(defaults.session, |hours| Duration::from_hours(hours.get().into())),
+        allowed_folders: settings.scan.allowed_folders.clone().unwrap_or_default(),
+        admin_token_scans_anywhere: settings.scan.allowed_folders.is_none(),
+        metrics_token: settings.metrics.token.clone(),
+        ..defaults
     }
 }
 
@@ -155,30 +166,6 @@ fn exporter(settings: &Settings) -> Option<Exporter> {
         lineal_gateway::export_to(store, &project, scan.as_deref(), &format, &file).await
     };
     Some(Exporter { folder, write: Arc::new(move |export| Box::pin(write(export))) })
-}
-
-/// An HTTP server in the background.
-pub struct Http {
-    stop: oneshot::Sender<()>,
-    task: JoinHandle<std::io::Result<()>>,
-}
-
-impl Http {
-    pub fn start(listener: TcpListener, router: axum::Router) -> std::io::Result<Http> {
-        use axum::serve::ListenerExt;
-
-        listener.set_nonblocking(true)?;
-        // Without this, the last piece of an answer can wait 40 ms for the one before it to be acknowledged.
-        let listener = tokio::net::TcpListener::from_std(listener)?.tap_io(|stream| drop(stream.set_nodelay(true)));
-        let (stop, stopped) = oneshot::channel();
-        let server = axum::serve(listener, router).with_graceful_shutdown(async { drop(stopped.await) });
-        Ok(Http { stop, task: tokio::spawn(server.into_future()) })
-    }
-
-    pub async fn stop(self) {
-        drop(self.stop);
-        let _ = tokio::time::timeout(GRACE, self.task).await;
-    }
 }
 
 /// Paces a wait for another process, and says why once it has grown long.

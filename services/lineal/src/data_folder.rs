@@ -1,4 +1,4 @@
-//! The data folder: the private Neo4j, the administrator's token, and the address of a running `serve`.
+//! The data folder: the private Neo4j, the administrator's token, sign-ins, and the address of a running `serve`.
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -49,15 +49,45 @@ impl DataFolder {
     }
 
     pub fn admin_token(&self) -> anyhow::Result<String> {
-        const SHORTEST: usize = 16;
         let path = self.token_file();
         let token = read_or_create_secret(&path)?;
         anyhow::ensure!(
-            token.len() >= SHORTEST,
+            token.len() >= lineal_gateway::SHORTEST_TOKEN,
             "The token in {} is too short: delete it to get a new one.",
             path.display()
         );
         Ok(token)
+    }
+
+    /// Ends the administrator's token, in a running `serve` too, and gives a new one.
+    pub fn replace_admin_token(&self) -> anyhow::Result<String> {
+        let path = self.token_file();
+        if path.exists() {
+            fs::remove_file(&path).with_context(|| format!("Cannot replace {}", path.display()))?;
+        }
+        self.admin_token()
+    }
+
+    fn login_file(&self, server: &str) -> PathBuf {
+        self.0.join(format!("login-{:016x}.token", lineal_store::keys::of(&[server])))
+    }
+
+    /// The token that `lineal login` got from this server.
+    pub fn login(&self, server: &str) -> Option<String> {
+        let text = fs::read_to_string(self.login_file(server)).ok()?;
+        text.split_once('\n').filter(|(own, _)| *own == server).map(|(_, token)| token.into())
+    }
+
+    /// Only its owner can read a temporary file, and it keeps those rights.
+    pub fn save_login(&self, server: &str, token: &str) -> anyhow::Result<()> {
+        let file = tempfile::NamedTempFile::new_in(&self.0)?;
+        fs::write(&file, format!("{server}\n{token}"))?;
+        file.persist(self.login_file(server))?;
+        Ok(())
+    }
+
+    pub fn forget_login(&self, server: &str) -> std::io::Result<()> {
+        fs::remove_file(self.login_file(server))
     }
 
     /// `None` if another `serve` runs in this folder.

@@ -21,6 +21,7 @@ const LIST_KEYS: &[&str] = &[
     "scan.include",
     "scan.exclude",
     "gateway.allowed_origins",
+    "oidc.scopes",
     "worker.projects",
 ];
 /// In a file these are relative to that file.
@@ -32,9 +33,12 @@ const PATH_KEYS: &[&str] = &[
     "neo4j.ca_file",
     "neo4j.jars",
     "neo4j.cache_dir",
+    "tls.certificate",
+    "tls.key",
+    "tls.ca_file",
 ];
-/// These choose code to run, so a file that merely lies in a checkout may not set them.
-const TRUSTED_KEYS: &[&str] = &["neo4j.jars", "neo4j.cache_dir"];
+/// These choose code to run or whom to trust, so a file that merely lies in a checkout may not set them.
+const TRUSTED_KEYS: &[&str] = &["neo4j.jars", "neo4j.cache_dir", "oidc.issuer", "tls.ca_file", "metrics.token"];
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -44,6 +48,9 @@ pub struct Settings {
     pub project: Option<String>,
     pub scan: Scan,
     pub gateway: Gateway,
+    pub oidc: lineal_gateway::OidcSettings,
+    pub tls: Tls,
+    pub metrics: Metrics,
     pub worker: Worker,
     pub neo4j: Neo4j,
     pub log: Log,
@@ -92,6 +99,24 @@ pub struct Gateway {
     pub max_body_bytes: Option<NonZeroUsize>,
     pub allowed_origins: Vec<String>,
     pub session_hours: Option<NonZeroU32>,
+    pub public_url: Option<String>,
+    pub shutdown_seconds: Option<u64>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Tls {
+    pub certificate: Option<PathBuf>,
+    pub key: Option<PathBuf>,
+    pub ca_file: Option<PathBuf>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Metrics {
+    pub token: Option<String>,
+    /// Where `lineal worker` serves them.
+    pub listen: Option<String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -177,7 +202,11 @@ impl Settings {
         }
         let variables =
             env::vars_os().filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)));
-        Settings::layered(&layers, variables)
+        let settings = Settings::layered(&layers, variables)?;
+        if settings.metrics.token.as_ref().is_some_and(|token| token.len() < lineal_gateway::SHORTEST_TOKEN) {
+            bail!("metrics.token must have at least {} characters.", lineal_gateway::SHORTEST_TOKEN);
+        }
+        Ok(settings)
     }
 
     fn layered(layers: &[Layer], variables: impl Iterator<Item = (String, String)>) -> anyhow::Result<Settings> {
@@ -203,7 +232,7 @@ impl Settings {
             if key.starts_with("mappings.") {
                 bail!("{name} cannot be used: write mappings in {SETTINGS_FILE}, where names keep their letter case.");
             }
-            let value: config::Value = match LIST_KEYS.contains(&key.as_str()) {
+            let value: config::Value = match LIST_KEYS.contains(&key.as_str()) || key.starts_with("oidc.groups.") {
                 true => value.split(',').map(str::trim).collect::<Vec<_>>().into(),
                 false => value.into(),
             };
@@ -220,6 +249,11 @@ impl Settings {
 
     pub fn listen(&self) -> String {
         self.listen.clone().unwrap_or_else(|| "127.0.0.1:4800".into())
+    }
+
+    pub fn public_url(&self) -> anyhow::Result<Option<reqwest::Url>> {
+        let wrong = "gateway.public_url must be an address such as https://bi.example.com/lineal.";
+        self.gateway.public_url.as_deref().map(|url| lineal_gateway::server_address(url).context(wrong)).transpose()
     }
 
     /// The mappings of the settings, unless they come from the top of one of the `scanned` folders: a scan brings
@@ -241,11 +275,11 @@ impl Layer {
         let folder = dunce::canonicalize(&self.path)?.parent().map(Path::to_owned).unwrap_or_default();
         let mut table: toml::Table = text.parse()?;
         table.remove("mappings");
+        if let Some(key) = TRUSTED_KEYS.iter().find(|key| !self.trusted && entry(&mut table, key).is_some()) {
+            bail!("{name} sets {key}, which chooses what to run or trust: to allow that, name the file with --config.");
+        }
         for &key in PATH_KEYS {
             let Some(value) = entry(&mut table, key) else { continue };
-            if !self.trusted && TRUSTED_KEYS.contains(&key) {
-                bail!("{name} sets {key}, which chooses code to run: to allow that, name the file with --config.");
-            }
             rebase(value, &folder);
         }
         Ok((folder, table, mappings))
@@ -343,5 +377,14 @@ mod tests {
     #[test]
     fn a_file_found_in_a_checkout_cannot_choose_code_to_run() {
         assert!(refusal(&["[neo4j]\njars = 'lib'"], &[]).contains("--config"));
+        assert!(refusal(&["[oidc]\nissuer = 'https://example.com'"], &[]).contains("--config"));
+    }
+
+    #[test]
+    fn groups_are_mapped_in_a_file_or_by_variables() {
+        let file = "[oidc.groups]\n'bi.finance' = ['CN=Finance,DC=corp']";
+        let groups = load(&[file], &[("LINEAL_OIDC__GROUPS__SALES", "a, b")]).unwrap().oidc.groups;
+        assert_eq!(groups["bi.finance"], ["CN=Finance,DC=corp"]);
+        assert_eq!(groups["sales"], ["a", "b"]);
     }
 }

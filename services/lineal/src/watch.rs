@@ -13,7 +13,6 @@ use tokio::sync::Notify;
 use tokio::time::timeout;
 
 use crate::api::Api;
-use crate::output;
 use crate::scanning::Plan;
 
 /// A save or a checkout is over once nothing has changed for this long.
@@ -57,8 +56,10 @@ impl Watch {
             let settle = async { while timeout(QUIET, self.changed.notified()).await.is_ok() {} };
             let _ = timeout(LONGEST_WAIT, settle).await;
             match plan.run(api).await {
-                Ok(runs) => runs.iter().for_each(|run| output::note(&run.failure().unwrap_or_else(|| run.to_string()))),
-                Err(error) => output::note(&format!("error: {error:#}")),
+                Ok(runs) => {
+                    runs.iter().for_each(|run| tracing::info!("{}", run.failure().unwrap_or_else(|| run.to_string())))
+                }
+                Err(error) => tracing::error!("{error:#}"),
             }
         }
     }

@@ -2,6 +2,7 @@ import { QueryClientProvider } from '@tanstack/react-query';
 import { createRoot } from 'react-dom/client';
 import './styles.css';
 import { cache } from './api/hooks';
+import { finishSignIn } from './api/provider';
 import { onTokenChange, signInFromAddress } from './api/token';
 import { followLinks } from './app/address';
 import { App } from './app/App';
@@ -15,6 +16,7 @@ onTokenChange(() => cache.clear());
 applyTheme();
 followLinks();
 elk();
+await finishSignIn();
 
 createRoot(document.getElementById('root')!).render(
   <QueryClientProvider client={cache}>

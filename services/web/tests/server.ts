@@ -1,13 +1,13 @@
 /** Runs the real `lineal serve` on the example estate for the length of the browser tests. */
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, mkdtempSync, rmSync } from 'node:fs';
+import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 
 const repository = resolve(import.meta.dirname, '../../..');
 const target = resolve(repository, process.env.CARGO_TARGET_DIR ?? 'target');
-const binary =
+export const binary =
   process.env.LINEAL_TEST_BINARY ?? join(target, 'debug', process.platform === 'win32' ? 'lineal.exe' : 'lineal');
 
 export const EXAMPLE = join(repository, 'examples', 'roastery');
@@ -22,42 +22,36 @@ export interface Served {
   project: string;
   /** A folder that the server may scan. */
   scratch: string;
+  /** The variables with which another server shares its Neo4j. */
+  neo4j: Record<string, string>;
 }
 
-/** A private Neo4j, unless `LINEAL_TEST_NEO4J` names one, as it does for the Rust tests. */
-function neo4j() {
-  if (!process.env.LINEAL_TEST_NEO4J) return { LINEAL_NEO4J__HEAP: '1g' };
+const connection = (uri: string, user: string, password: string) => ({
+  LINEAL_NEO4J__URI: uri,
+  LINEAL_NEO4J__USER: user,
+  LINEAL_NEO4J__PASSWORD: password,
+});
+
+/** The Neo4j that `LINEAL_TEST_NEO4J` names, as it does for the Rust tests. */
+function namedNeo4j() {
+  if (!process.env.LINEAL_TEST_NEO4J) return undefined;
   const { protocol, host, username, password } = new URL(process.env.LINEAL_TEST_NEO4J);
-  return {
-    LINEAL_NEO4J__URI: `${protocol}//${host}`,
-    LINEAL_NEO4J__USER: username,
-    LINEAL_NEO4J__PASSWORD: decodeURIComponent(password),
-  };
+  return connection(`${protocol}//${host}`, username, decodeURIComponent(password));
 }
 
-export default async function serve() {
-  if (!existsSync(binary)) throw new Error(`There is no ${binary}: run "cargo build" first.`);
-  const home = mkdtempSync(join(tmpdir(), 'lineal-browser-'));
-  const scratch = mkdtempSync(join(home, 'scratch-'));
-  const project = `example-${Date.now().toString(36)}`;
-  const settings = {
-    LINEAL_DATA_DIR: join(home, 'data'),
-    LINEAL_GATEWAY__ALLOWED_ORIGINS: PORTAL,
-    // On a Neo4j that others use, leave their queued runs to them.
-    LINEAL_WORKER__PROJECTS: project,
-    ...neo4j(),
-  };
-  const server = spawn(
-    binary,
-    ['serve', EXAMPLE, '--project', project, '--listen', '127.0.0.1:0', '--format', 'json'],
-    {
-      cwd: home,
-      env: { ...process.env, ...settings },
-      stdio: ['ignore', 'pipe', 'inherit'],
-    },
-  );
-  const ended = once(server, 'exit');
+function privateNeo4j(home: string) {
+  const read = (name: string) => readFileSync(join(home, 'data', 'neo4j', name), 'utf8').trim();
+  return connection(`bolt://127.0.0.1:${read('ready')}`, 'neo4j', read('password'));
+}
 
+/** Starts `lineal serve` on a free port with its data under `home`, and waits until it is ready. */
+export async function launch(home: string, parameters: string[], settings: Record<string, string>) {
+  const server = spawn(binary, ['serve', ...parameters, '--listen', '127.0.0.1:0', '--format', 'json'], {
+    cwd: home,
+    env: { ...process.env, LINEAL_DATA_DIR: join(home, 'data'), ...settings },
+    stdio: ['ignore', 'pipe', 'inherit'],
+  });
+  const ended = once(server, 'exit');
   const signIn = await new Promise<string>((ready, fail) => {
     let printed = '';
     server.stdout.on('data', (chunk: Buffer) => {
@@ -66,12 +60,30 @@ export default async function serve() {
     });
     void ended.then(() => fail(new Error('lineal serve ended before it was ready.')));
   });
-  const [url, token] = signIn.split('/#token=') as [string, string];
-  process.env.BROWSER_TEST_SERVER = JSON.stringify({ url, token, project, scratch } satisfies Served);
-
-  return async () => {
+  const stop = async () => {
     server.kill('SIGINT');
     await ended;
+  };
+  return { url: readFileSync(join(home, 'data', 'serve.url'), 'utf8'), token: signIn.split('/#token=')[1]!, stop };
+}
+
+export default async function serve() {
+  if (!existsSync(binary)) throw new Error(`There is no ${binary}: run "cargo build" first.`);
+  const home = mkdtempSync(join(tmpdir(), 'lineal-browser-'));
+  const scratch = mkdtempSync(join(home, 'scratch-'));
+  const project = `example-${Date.now().toString(36)}`;
+  const settings = {
+    LINEAL_GATEWAY__ALLOWED_ORIGINS: PORTAL,
+    // On a Neo4j that others use, leave their queued runs to them.
+    LINEAL_WORKER__PROJECTS: project,
+    ...(namedNeo4j() ?? { LINEAL_NEO4J__HEAP: '1g' }),
+  };
+  const { url, token, stop } = await launch(home, [EXAMPLE, '--project', project], settings);
+  const neo4j = namedNeo4j() ?? privateNeo4j(home);
+  process.env.BROWSER_TEST_SERVER = JSON.stringify({ url, token, project, scratch, neo4j } satisfies Served);
+
+  return async () => {
+    await stop();
     rmSync(home, { recursive: true, force: true, maxRetries: 20, retryDelay: 500 });
   };
 }

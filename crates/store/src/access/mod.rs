@@ -117,6 +117,18 @@ impl Store {
         self.account(user).await
     }
 
+    /// The name of the user whom an identity provider knows as `subject`, who is made under `name` the first time.
+    /// `None` if that name is somebody else's: a provider never takes over a user. `groups`, which are made if need
+    /// be, replace those that it gave before.
+    pub async fn vouched_user(&self, subject: &str, name: &str, groups: &[&str]) -> Result<Option<String>> {
+        check_name(name)?;
+        let described = |holder: Holder<'_>| json!({"key": holder.key(), "name": holder.name()});
+        let mut parameters = described(Holder::User(name));
+        parameters["subject"] = subject.into();
+        parameters["groups"] = groups.iter().map(|group| described(Holder::Group(group))).collect();
+        Ok(self.write(cypher!("access/user-vouched"), parameters).await?.pop())
+    }
+
     pub async fn save_group(&self, name: &str, rights: Rights, by: &str) -> Result<Account> {
         check_name(name)?;
         let group = Holder::Group(name);

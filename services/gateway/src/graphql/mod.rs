@@ -134,6 +134,7 @@ pub async fn handle(
     })?;
     let mut response = execute(&gateway, &principal, &posted).await.unwrap_or_else(Response::from);
     response.errors.iter_mut().for_each(limits::explain);
+    gateway.metrics.count_errors(&response);
     Ok(Json(response))
 }
 

@@ -41,7 +41,8 @@ const EXCEPTIONS: &[(Needs, &str)] = &[
 ];
 
 /// The routes that serve no data of any project or user, and the socket, which takes its token in its first message.
-const OPEN_ROUTES: &[&str] = &["/health", "/graphql/ws"];
+const OPEN_ROUTES: &[&str] =
+    &["/health", "/graphql/ws", "/auth/provider", "/auth/start", "/auth/callback", "/auth/finish"];
 
 struct Walk {
     types: Vec<(String, TypeKind)>,

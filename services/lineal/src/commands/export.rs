@@ -74,6 +74,7 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
     parameters.push(("filter", (!filter.is_empty()).then(|| Value::from(filter).to_string())));
 
     api::with(context, &args.target, async |api| {
+        api.note_staleness().await;
         let response = reports::download(api, &file, &parameters).await?;
         let Some(path) = &args.output else { return copy(response, &mut std::io::stdout()).await };
         // An export that breaks off leaves the file as it was.

@@ -59,6 +59,7 @@ pub fn run(args: Args, direction: Direction, context: &Context) -> anyhow::Resul
             Format::Csv => output::csv(output::EDGE_COLUMNS, answer.rows())?,
         }
         answer.truncation.iter().for_each(|advice| output::note(advice));
+        api.note_staleness().await;
         Ok(ExitCode::SUCCESS)
     })
 }

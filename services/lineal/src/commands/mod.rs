@@ -14,6 +14,7 @@ mod explore;
 mod export;
 mod extract;
 mod lineage;
+mod login;
 mod mcp;
 mod profile;
 mod reindex;
@@ -85,6 +86,10 @@ pub enum Command {
     Access(access::Args),
     /// Make, list and revoke tokens
     Token(token::Args),
+    /// Sign in to a server through its identity provider
+    Login(login::Args),
+    /// End that sign-in
+    Logout(login::Args),
     /// Run scans for the gateways that share a Neo4j
     Worker,
     /// Print a script that completes lineal's commands in a shell
@@ -119,6 +124,8 @@ impl Command {
             Command::Cypher(args) => cypher::run(args, context),
             Command::Access(args) => access::run(args, context),
             Command::Token(args) => token::run(args, context),
+            Command::Login(args) => login::login(args, context),
+            Command::Logout(args) => login::logout(args, context),
             Command::Worker => worker::run(context),
             Command::Completions(args) => completions::run(args),
         }

@@ -144,6 +144,7 @@ pub fn show(
     table: Table,
 ) -> anyhow::Result<ExitCode> {
     api::with(context, target, async |api| {
+        api.note_staleness().await;
         let answer: Value = download(api, &format!("{export}.json"), &parameters).await?.json().await?;
         let code = print(context, &answer, &answer[table.0], table.1)?;
         if table == OBJECTS && context.format() == Format::Text {

@@ -42,6 +42,7 @@ struct Found {
 
 pub fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
     api::with(context, &args.target, async |api| {
+        api.note_staleness().await;
         let root = match &args.under {
             Some(name) => Some(api.resolve(name).await?.id),
             None => None,

@@ -5,16 +5,19 @@ use std::io::{ErrorKind, IsTerminal, stdout};
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, TcpListener};
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::time::Duration;
 
 use anyhow::{anyhow, bail};
 use axum::http::{StatusCode, header};
+use lineal_gateway::{Http, Provider, Tls};
 use serde_json::json;
 
 use crate::api::Api;
-use crate::backend::{Backend, Http};
+use crate::backend::{Backend, gateway_settings};
 use crate::data_folder::DataFolder;
 use crate::output::{self, Format};
 use crate::scanning::{self, Plan, Reading};
+use crate::settings::Settings;
 use crate::watch::Watch;
 use crate::{Context, runtime};
 
@@ -47,28 +50,50 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
     let plan = Plan { paths, name: None, reading, mappings, force: args.force, clear: settings.scan.clear_before };
 
     let listener = bind(&args.listen.unwrap_or_else(|| settings.listen()))?;
-    let url = format!("http://{}", reachable(listener.local_addr()?));
+    let certificate = match (&settings.tls.certificate, &settings.tls.key) {
+        (Some(certificate), Some(key)) => Some((certificate, key)),
+        (None, None) => None,
+        _ => bail!("Set both tls.certificate and tls.key."),
+    };
+    // The certificate is not for 127.0.0.1, so this machine's commands get a loopback port of their own.
+    let plain = certificate.map(|_| TcpListener::bind((Ipv4Addr::LOCALHOST, 0))).transpose()?;
+    let local = format!("http://{}", reachable(plain.as_ref().unwrap_or(&listener).local_addr()?));
     let folder = DataFolder::open(settings)?;
-    let announcement = folder.announce(&url)?;
+    let api_settings = api_settings(settings, &listener, &folder, &plan.paths)?;
+    let url = match &api_settings.public_url {
+        Some(url) => url.as_str().trim_end_matches('/').to_owned(),
+        None if plain.is_some() => format!("https://{}", reachable(listener.local_addr()?)),
+        None => local.clone(),
+    };
+    let announcement = folder.announce(&local)?;
     if announcement.is_none() && settings.neo4j.uri.is_none() {
         let other = folder.running_server()?.unwrap_or_default();
         bail!("lineal already serves this data folder at {other}: use it, or set LINEAL_DATA_DIR to another folder.");
     }
     let watch = args.watch.then(|| Watch::new(&plan.paths, folder.path())).transpose()?;
     let token = folder.admin_token()?;
-    let api = Api::new(&url, token.clone(), args.project.or(settings.project.clone()))?;
+    let api = Api::new(&local, api_settings.token.clone(), args.project.or(settings.project.clone()))?;
 
     runtime::block_on(async {
         let mut backend = None;
         let outcome = runtime::until_stopped(async {
-            let starting = Http::start(listener.try_clone()?, starting_page())?;
+            let tls = match certificate {
+                Some((certificate, key)) => Some(Tls::load(certificate, key).await.map_err(anyhow::Error::msg)?),
+                None => None,
+            };
+            let mut starting = Http::default();
+            starting.serve(listener.try_clone()?, tls.as_ref(), starting_page())?;
             let backend = backend.insert(Backend::start(settings, &folder).await?);
-            starting.stop().await;
-            let gateway = backend.serve(listener, settings, token.clone(), &plan.paths)?;
+            starting.stop(Duration::from_secs(1)).await;
+            let gateway = backend.gateway(api_settings);
+            backend.http.serve(listener, tls.as_ref(), gateway.router())?;
+            if let Some(plain) = plain {
+                backend.http.serve(plain, None, gateway.router())?;
+            }
             // What was stored before is still worth serving, so a scan that fails does not end the server.
             for run in plan.run(&api).await? {
-                output::note(&run.to_string());
-                run.failure().iter().for_each(|failure| output::note(failure));
+                tracing::info!("{run}");
+                run.failure().iter().for_each(|failure| tracing::warn!("{failure}"));
             }
             gateway.set_ready();
             greet(&url, &token, &folder, context)?;
@@ -78,14 +103,33 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
             pending().await
         })
         .await;
-        if let Some(backend) = backend {
+        if let Some(mut backend) = backend {
+            backend.drain(settings).await;
             backend.stop().await;
         }
         outcome.unwrap_or(Ok(ExitCode::SUCCESS))
     })
 }
 
-fn bind(address: &str) -> anyhow::Result<TcpListener> {
+/// The folders that the server was started to scan are allowed by that.
+fn api_settings(
+    settings: &Settings,
+    listener: &TcpListener,
+    folder: &DataFolder,
+    scanned: &[PathBuf],
+) -> anyhow::Result<lineal_gateway::Settings> {
+    // The server's own scans use a token that only it knows, so that they go on when the administrator's is replaced.
+    let mut api = gateway_settings(settings, [(); 4].map(|()| lineal_store::keys::random_id()).concat());
+    api.token_file = Some(folder.token_file());
+    api.public_url = settings.public_url()?;
+    let provider = Provider::new(&settings.oidc, api.public_url.as_ref(), settings.tls.ca_file.as_deref());
+    api.provider = provider.map_err(anyhow::Error::msg)?.map(Into::into);
+    api.allowed_folders.extend_from_slice(scanned);
+    api.admin_token_scans_anywhere &= api.public_url.is_none() && listener.local_addr()?.ip().is_loopback();
+    Ok(api)
+}
+
+pub fn bind(address: &str) -> anyhow::Result<TcpListener> {
     TcpListener::bind(address).map_err(|error| match error.kind() {
         ErrorKind::AddrInUse => {
             anyhow!("The port of {address} is already in use: stop the other program, or choose another with --listen.")

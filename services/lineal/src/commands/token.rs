@@ -2,10 +2,11 @@
 
 use std::process::ExitCode;
 
-use anyhow::Context as _;
+use anyhow::{Context as _, ensure};
 use serde_json::{Value, json};
 
 use crate::api::{self, Api, Target};
+use crate::data_folder::DataFolder;
 use crate::output::{self, Format};
 use crate::{Context, runtime};
 
@@ -59,12 +60,15 @@ enum Action {
     Revoke { id: String },
     /// Use up an invitation link, and print the token for LINEAL_TOKEN
     Accept { link: String },
+    /// On the server: replace the administrator's token, and print the new one
+    Recover,
 }
 
 pub fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
     let format = context.format();
     let (query, variables, columns): (_, _, &[&str]) = match &args.action {
-        Action::Accept { link } => return runtime::block_on(accept(link, format)),
+        Action::Accept { link } => return runtime::block_on(accept(link, context)),
+        Action::Recover => return recover(&args.target, context),
         Action::Create { name, days, user, scan, events } => {
             let query = if scan.is_some() || *events { CREATE } else { CREATE_WHOLE };
             (query, json!({"name": name, "days": days, "user": user, "scan": scan, "events": events}), &[])
@@ -86,11 +90,28 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
     })
 }
 
-async fn accept(link: &str, format: Format) -> anyhow::Result<ExitCode> {
+/// Whoever can write the data folder is the administrator, so this asks for no token.
+fn recover(target: &Target, context: &Context) -> anyhow::Result<ExitCode> {
+    ensure!(!target.is_remote(), "Run this on the server itself, as the account that runs lineal, with no --server.");
+    let folder = DataFolder::open(&context.settings)?;
+    let (token, file) = (folder.replace_admin_token()?, folder.token_file());
+    if context.format() != Format::Text {
+        return Ok(output::records(context.format(), &["token", "file"], &json!({"token": token, "file": file}))?);
+    }
+    output::text(&token)?;
+    output::note(&format!("It is in {}, and the one before it has ended.", file.display()));
+    if folder.running_server()?.is_none() {
+        output::note("No server is running in that folder. If yours is, set LINEAL_DATA_DIR to its data folder.");
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+async fn accept(link: &str, context: &Context) -> anyhow::Result<ExitCode> {
     let (server, invitation) =
         link.trim().split_once("#invite=").context("Give the whole link, with #invite= in it.")?;
-    let response = Api::new(server, invitation.into(), None)?.send(reqwest::Method::POST, "auth/accept", None).await;
-    print_secret(format, response.context("The invitation may be used or too old")?.json().await?)
+    let api = Api::remote(server, invitation.into(), None, &context.settings)?;
+    let response = api.send(reqwest::Method::POST, "auth/accept", None).await;
+    print_secret(context.format(), response.context("The invitation may be used or too old")?.json().await?)
 }
 
 /// As text it is alone on standard output, so that a script can capture it.

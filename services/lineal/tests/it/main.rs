@@ -3,6 +3,7 @@
 mod client;
 mod corrections;
 mod extract;
+mod operations;
 mod people;
 mod private_neo4j;
 mod refusals;

@@ -12,6 +12,7 @@ import {
 } from '../api/generated';
 import { cache, useAction, useData } from '../api/hooks';
 import { here, href } from '../app/address';
+import { MaxAgeButton } from '../app/Freshness';
 import { Box, IconButton } from '../ui/controls';
 import { selecting } from '../ui/elements';
 import { attempt } from '../ui/feedback';
@@ -174,6 +175,7 @@ export function Scans() {
                         onClick={() => attempt(run.mutateAsync({ name: scan.name }))}
                       />
                       {scan.path && <ScanForm scan={scan} />}
+                      <MaxAgeButton name={scan.name} />
                       <RemoveButton
                         what={`the scan ${scan.name}`}
                         onRemove={() => remove.mutateAsync({ name: scan.name })}

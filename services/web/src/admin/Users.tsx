@@ -78,7 +78,7 @@ export function Users() {
           {invite.data && (
             <Secret
               what="Invitation link"
-              text={`${location.origin}/#invite=${invite.data.inviteUser.secret}`}
+              text={new URL(`./#invite=${invite.data.inviteUser.secret}`, location.href).href}
               onClose={invite.reset}
             />
           )}

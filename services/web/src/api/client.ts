@@ -1,3 +1,4 @@
+import { at } from './root';
 import { authorization, setToken } from './token';
 
 /** A query or mutation, with the types that `scripts/generate.js` found for it. */
@@ -36,7 +37,7 @@ export async function send(url: string, init: RequestInit = {}, invitation?: str
   if (response.ok) return response;
   if (response.status === 401 && invitation)
     throw new ApiError('This invitation was used or has expired. Ask for a new one.');
-  if (response.status === 401) setToken(null, 'That token is wrong, expired or revoked.');
+  if (response.status === 401) setToken(null, 'That token or sign-in is wrong, expired or revoked.');
   const text = await response.text();
   const json = response.headers.get('Content-Type')?.includes('json');
   throw (json && errorOf(JSON.parse(text) as Reply<unknown>)) || new ApiError(text || response.statusText);
@@ -48,7 +49,7 @@ export async function request<Data, Variables>(
   signal?: AbortSignal,
 ): Promise<Data> {
   const body = JSON.stringify({ query: operation.text, variables });
-  const reply = (await (await send('/graphql', { method: 'POST', body, signal })).json()) as Reply<Data>;
+  const reply = (await (await send(at('/graphql'), { method: 'POST', body, signal })).json()) as Reply<Data>;
   const error = errorOf(reply);
   if (error) throw error;
   return reply.data!;

@@ -1,6 +1,7 @@
 /** The signed-in token, shared by the app and GraphiQL. */
+import { root } from './root';
 
-const KEY = 'lineal.token';
+const KEY = `lineal.token${root()}`;
 
 /** A framed explorer keeps its token in memory, so that it neither replaces nor borrows the user's own. */
 const framed = window.self !== window.top;

@@ -1,5 +1,6 @@
 import { Component, useEffect, useSyncExternalStore, type ComponentType, type ReactNode } from 'react';
 import { Admin } from '../admin/Admin';
+import { at } from '../api/root';
 import { getToken, onTokenChange } from '../api/token';
 import { Glossary } from '../business/Glossary';
 import { Explorer } from '../explorer/Explorer';
@@ -12,6 +13,7 @@ import { Search } from '../pages/Search';
 import { Sources } from '../pages/Sources';
 import { Failure } from '../ui/states';
 import { isEmbedded, useInvitation, useParam, usePath, useProject } from './address';
+import { Staleness } from './Freshness';
 import { Shell } from './Shell';
 import { Invitation, SignIn } from './SignIn';
 
@@ -44,7 +46,7 @@ export function App() {
   const token = useSyncExternalStore(onTokenChange, getToken);
   const [path, project, next, invitation] = [usePath(), useProject(), useParam('next'), useInvitation()];
   useEffect(() => {
-    if (token && next === 'graphiql') location.replace('/graphiql');
+    if (token && next === 'graphiql') location.replace(at('/graphiql'));
   }, [token, next]);
   if (invitation) return <Invitation secret={invitation} />;
   if (!token) return <SignIn />;
@@ -55,5 +57,12 @@ export function App() {
       <Screen />
     </Boundary>
   );
-  return isEmbedded() ? <main>{screen}</main> : <Shell>{screen}</Shell>;
+  return isEmbedded() ? (
+    <main>
+      <Staleness />
+      {screen}
+    </main>
+  ) : (
+    <Shell>{screen}</Shell>
+  );
 }

@@ -12,6 +12,7 @@ import { attempt } from '../ui/feedback';
 import { Finder } from '../ui/Finder';
 import { label } from '../ui/words';
 import { href, navigate, usePath, useProject } from './address';
+import { FreshnessMenu, Staleness } from './Freshness';
 import { currentTheme, setTheme, THEMES } from './theme';
 
 const LINKS = [
@@ -120,11 +121,13 @@ export function Shell({ children }: { children: ReactNode }) {
           ))}
         </nav>
         <QuickSearch />
+        <FreshnessMenu />
         <Menu label="Account and theme" face={null} icon={UserRound} className="quiet icon">
           <AccountItems />
         </Menu>
       </header>
       <main id="main" tabIndex={-1}>
+        <Staleness />
         {children}
       </main>
     </>

@@ -1,6 +1,9 @@
+import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { request, send } from '../api/client';
 import { Me } from '../api/generated';
+import { findProvider, startSignIn } from '../api/provider';
+import { at } from '../api/root';
 import { getRefusal, setToken } from '../api/token';
 import logo from '../logo.svg';
 import { Form, Input, type Entered } from '../ui/forms';
@@ -29,12 +32,22 @@ function signIn(entered: Entered) {
 
 export function SignIn() {
   const refusal = getRefusal();
+  // Providers do not let their pages be framed.
+  const enabled = window.self === window.top;
+  const provider = useQuery({ queryKey: ['provider'], queryFn: findProvider, enabled }).data;
   return (
     <Door title="Sign in to lineal">
-      <p className="muted">
-        Open the link that <code>lineal serve</code> printed, or your invitation. You can also paste a token here.
-      </p>
       {refusal && <Notice tone="bad">{refusal}</Notice>}
+      {provider && <Form submit={`Sign in with ${provider.label}`} onSubmit={() => startSignIn(provider)} />}
+      <p className="muted">
+        {provider ? (
+          'Or paste a token here.'
+        ) : (
+          <>
+            Open the link that <code>lineal serve</code> printed, or your invitation. You can also paste a token here.
+          </>
+        )}
+      </p>
       <Form submit="Sign in" onSubmit={signIn}>
         <Input label="Token" name="token" type="password" pattern="\s*[!-~]+\s*" required autoFocus />
       </Form>
@@ -45,9 +58,9 @@ export function SignIn() {
 /** An invitation works once, so it waits for a press: a mail scanner that opens the link does not use it up. */
 export function Invitation({ secret }: { secret: string }) {
   async function accept() {
-    const response = await send('/auth/accept', { method: 'POST' }, secret);
+    const response = await send(at('/auth/accept'), { method: 'POST' }, secret);
     const { token } = (await response.json()) as { token: string };
-    navigate('/', { replace: true });
+    navigate(at('/'), { replace: true });
     setToken(token);
   }
   return (

@@ -1,5 +1,6 @@
 /** The address holds the whole state of a screen, so that every screen can be linked to and Back undoes a step. */
 import { useMemo, useSyncExternalStore } from 'react';
+import { at, root } from '../api/root';
 
 /** New values for parameters. A list repeats its parameter; null, undefined, false and '' remove it. */
 export type Changes = Record<string, string | number | boolean | readonly string[] | null | undefined>;
@@ -20,13 +21,15 @@ const current = () => new URLSearchParams(location.search);
 /** The address of another screen of the same project. A framed explorer may only lead to itself. */
 export function href(path: string, changes: Changes = {}): string {
   const page = isEmbedded() && path === '/explore' ? '/embed' : path;
-  return join(page, withChanges(new URLSearchParams(), { project: current().get('project'), ...changes }));
+  return join(at(page), withChanges(new URLSearchParams(), { project: current().get('project'), ...changes }));
 }
 
 /** The present address with some parameters changed. */
 export const here = (changes: Changes) => join(location.pathname, withChanges(current(), changes));
 
-export const isEmbedded = () => location.pathname === '/embed';
+const screen = () => location.pathname.slice(root().length);
+
+export const isEmbedded = () => screen() === '/embed';
 
 export function navigate(to: string, { replace = false } = {}) {
   if (to === location.pathname + location.search + location.hash) return;
@@ -46,7 +49,7 @@ function subscribe(listener: () => void) {
   return () => removeEventListener('popstate', listener);
 }
 
-export const usePath = () => useSyncExternalStore(subscribe, () => location.pathname);
+export const usePath = () => useSyncExternalStore(subscribe, screen);
 
 /** The secret of an invitation link, `/#invite=…`. */
 export const useInvitation = () =>
@@ -77,7 +80,7 @@ export function followLinks() {
     if (!link || event.defaultPrevented || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
     event.preventDefault();
     const to = link.getAttribute('href')!;
-    if (isEmbedded() && !to.startsWith('/embed')) open(to, '_blank', 'noopener');
+    if (isEmbedded() && !to.startsWith(at('/embed'))) open(to, '_blank', 'noopener');
     else navigate(to);
   });
 }

@@ -41,7 +41,7 @@ function tally({ elements }: Answer): string[] {
 }
 
 function ShareMenu({ subject }: { subject: ItemFragment }) {
-  const embed = location.origin + here({ id: null, name: subject.path }).replace('/explore', '/embed');
+  const embed = location.origin + here({ id: null, name: subject.path }).replace('/explore?', '/embed?');
   const frame = `<iframe src="${embed.replaceAll('&', '&amp;')}" width="100%" height="600" title="Lineage"></iframe>`;
   return (
     <Menu label="Share" icon={Share2} face={null} className="icon">

@@ -77,7 +77,7 @@ export function Cypher() {
         )
       }
       actions={
-        <a className="button" href="/graphiql" target="_blank">
+        <a className="button" href="graphiql" target="_blank">
           GraphiQL
         </a>
       }

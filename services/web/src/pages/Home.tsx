@@ -1,6 +1,6 @@
 import { FolderSearch, Network } from 'lucide-react';
 import { useEffect, useMemo, type ReactNode } from 'react';
-import { Freshness, Overview, ProblemCounts, ProjectFacts, Projects, type ProjectFactsQuery } from '../api/generated';
+import { Overview, ProblemCounts, ProjectFacts, Projects, type ProjectFactsQuery } from '../api/generated';
 import { useData } from '../api/hooks';
 import { change, href, useParam, useProject } from '../app/address';
 import { Page } from '../app/Page';
@@ -14,7 +14,7 @@ import { KindIcon } from '../ui/elements';
 import { ExportMenu } from '../ui/ExportMenu';
 import { RunBadge } from '../ui/RunBadge';
 import { SideLink } from '../ui/SideLink';
-import { Empty, Loaded, Notice } from '../ui/states';
+import { Empty, Loaded } from '../ui/states';
 import { capital, count, number, plural, spaced, when } from '../ui/words';
 
 type Project = NonNullable<ProjectFactsQuery['project']>;
@@ -123,19 +123,6 @@ function Holdings({ project: { counts, scans } }: { project: Project }) {
   );
 }
 
-/** An answer from a scan that has stopped updating looks as good as any other, so it has to be said. */
-function Staleness() {
-  const scans = useData(Freshness, {}).data?.freshness.scans ?? [];
-  return scans
-    .filter(({ state }) => state !== 'FRESH')
-    .map(({ name, state, succeededAt, message }) => (
-      <Notice key={name} tone="warn">
-        The scan {name} {state === 'OVERDUE' ? 'is overdue' : 'did not succeed last time'}
-        {succeededAt && `, so it is shown as of ${when(succeededAt)}`}. {message}
-      </Notice>
-    ));
-}
-
 function Estate({ project }: { project: Project }) {
   const schemas = useParam('by') === 'schema';
   const query = useData(Overview, { schemas });
@@ -165,7 +152,6 @@ function Estate({ project }: { project: Project }) {
       actions={<ExportMenu name={project.name} source={['project', {}]} />}
       panel={useDiagramPanel(answer, scene)}
     >
-      <Staleness />
       <Understood project={project} />
       <Box title="Flows between systems" action={grain}>
         <div className="overview">
