@@ -6,6 +6,7 @@ name: lineal
 
 x-lineal: &lineal
   build: .
+  stop_grace_period: 30s
   restart: unless-stopped
   depends_on:
     neo4j:

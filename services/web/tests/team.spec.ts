@@ -149,7 +149,8 @@ test('links, exports, the socket, the embedded explorer and GraphiQL stay under 
     await page.getByRole('navigation', { name: 'Main' }).getByRole('link', { name: screen }).click();
     await expect(page.locator('.loading')).toHaveCount(0);
     const links = await page.locator('a[href]').evaluateAll((all) => all.map((a) => (a as HTMLAnchorElement).href));
-    expect(links.filter((link) => !link.startsWith(`${site.url}/`))).toEqual([]);
+    const own = links.filter((link) => link.startsWith(new URL(site.url).origin));
+    expect(own.filter((link) => !link.startsWith(`${site.url}/`))).toEqual([]);
   }
 
   const greeting = await page.evaluate((url) => {
