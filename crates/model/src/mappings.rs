@@ -47,6 +47,27 @@ fn after<'a>(path: &'a str, prefix: &str) -> Option<&'a str> {
     (same_name(start, prefix) && (prefix.is_empty() || rest.is_empty() || rest.starts_with('/'))).then_some(rest)
 }
 
+/// One spelling of a path, with `/` between names: without the prefix of a long Windows path or of a `file:` address,
+/// and without the doubled separators that joining and escaping leave. Other addresses stay as they are.
+fn plain_path(path: &str) -> String {
+    const PREFIXES: [(&str, &str); 4] = [("//?/UNC/", "//"), ("//?/", ""), ("file:///", "/"), ("file://", "//")];
+    let path = path.trim().replace('\\', "/");
+    let unprefixed = PREFIXES.iter().find_map(|(prefix, plain)| {
+        let (start, rest) = path.split_at_checked(prefix.len())?;
+        start.eq_ignore_ascii_case(prefix).then(|| format!("{plain}{rest}"))
+    });
+    let path = unprefixed.unwrap_or(path);
+    if path.find("://").is_some_and(|scheme| scheme > 1) {
+        return path;
+    }
+    let rest = path.trim_start_matches('/');
+    let has_drive = matches!(rest.as_bytes(), [letter, b':', b'/', ..] if letter.is_ascii_alphabetic());
+    let root = if has_drive { "" } else { &path[..(path.len() - rest.len()).min(2)] };
+    let last = rest.matches('/').count();
+    let names = rest.split('/').enumerate().filter(|&(at, name)| at == 0 || at == last || !matches!(name, "" | "."));
+    root.to_owned() + &names.map(|(_, name)| name).collect::<Vec<_>>().join("/")
+}
+
 /// The entry with the longest key that `path` starts with, and the rest of the path.
 fn longest_prefix<'a, 'p, T>(table: &'a BTreeMap<String, T>, path: &'p str) -> Option<(&'a T, &'p str)> {
     let matches = table.iter().filter_map(|(key, value)| {
@@ -85,7 +106,7 @@ impl Mappings {
 
     /// A data file's path with `/` between names and its share replaced.
     pub fn file(&self, path: &str) -> String {
-        let path = path.trim().replace('\\', "/");
+        let path = plain_path(path);
         match longest_prefix(&self.shares, &path) {
             Some((share, rest)) => format!("{}{rest}", share.replace('\\', "/").trim_end_matches('/')),
             None => path,

@@ -16,3 +16,4 @@ mod sas;
 mod sql_projects;
 mod ssis;
 mod tableau;
+mod windows;
