@@ -140,6 +140,7 @@ pub struct Neo4j {
     pub heap: Option<String>,
     pub page_cache: Option<String>,
     pub jars: Option<PathBuf>,
+    pub repository: Option<String>,
     pub cache_dir: Option<PathBuf>,
 }
 
@@ -147,7 +148,13 @@ impl Neo4j {
     /// How to run the private server, when there is no `uri`.
     pub fn private(&self) -> lineal_neo4j::Options {
         let (heap, page_cache) = (self.heap.clone(), self.page_cache.clone());
-        lineal_neo4j::Options { heap, page_cache, jars: self.jars.clone(), cache: self.cache_dir.clone() }
+        lineal_neo4j::Options {
+            heap,
+            page_cache,
+            jars: self.jars.clone(),
+            repository: self.repository.clone(),
+            cache: self.cache_dir.clone(),
+        }
     }
 }
 

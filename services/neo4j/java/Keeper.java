@@ -6,16 +6,14 @@ import java.nio.channels.FileChannel;
 import java.nio.channels.FileLock;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import org.neo4j.cli.AdminTool;
-import org.neo4j.cli.ExecutionContext;
-import org.neo4j.io.fs.FileUtils;
-import org.neo4j.server.CommunityEntryPoint;
 
 /**
  * Runs the stock Neo4j server for as long as somebody wants it.
  *
  * <p>The watch is kept inside the JVM because that needs nothing of the operating system: however its owner ends,
  * standard input closes. A server that many processes share watches a file that they keep touching instead.
+ *
+ * <p>Neo4j is called by reflection, so that this compiles before Neo4j has been fetched.
  *
  * <p>Arguments: HOME PORT PAGE_CACHE|auto [HEARTBEAT_FILE LINGER_MILLISECONDS]
  */
@@ -40,7 +38,8 @@ public final class Keeper {
             Files.writeString(creating, "");
             create(home);
         }
-        CommunityEntryPoint.main(new String[] {
+        Class<?> server = Class.forName("org.neo4j.server.CommunityEntryPoint");
+        server.getMethod("main", String[].class).invoke(null, (Object) new String[] {
             "--home-dir=" + home,
             "--config-dir=" + home,
             "-c", "server.bolt.listen_address=127.0.0.1:" + port,
@@ -51,10 +50,16 @@ public final class Keeper {
     }
 
     /** Sets the password here, where no process list shows it. A store that never came up holds nothing to keep. */
-    private static void create(Path home) throws IOException {
-        FileUtils.deleteDirectory(home.resolve("data"));
+    private static void create(Path home) throws Exception {
+        Class<?> files = Class.forName("org.neo4j.io.fs.FileUtils");
+        files.getMethod("deleteDirectory", Path.class).invoke(null, home.resolve("data"));
         String password = Files.readString(home.resolve("password")).strip();
-        int status = AdminTool.execute(new ExecutionContext(home, home), "dbms", "set-initial-password", password);
+        Object context = Class.forName("org.neo4j.cli.ExecutionContext")
+                .getConstructor(Path.class, Path.class)
+                .newInstance(home, home);
+        int status = (int) Class.forName("org.neo4j.cli.AdminTool")
+                .getMethod("execute", context.getClass(), String[].class)
+                .invoke(null, context, new String[] {"dbms", "set-initial-password", password});
         if (status != 0) {
             System.exit(status);
         }

@@ -6,24 +6,23 @@ use std::path::{Path, PathBuf};
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error(
-        "Java was not found: install a JDK, version 17 or later, or set LINEAL_NEO4J__URI to use a Neo4j of your own."
+        "Java was not found: install a Java runtime, version 17 or later, or set LINEAL_NEO4J__URI to use a Neo4j of your own."
     )]
     NoJava,
-    #[error("Neo4j needs Java 17 or later, but found {0}: install a newer JDK and point JAVA_HOME at it.")]
+    #[error("Neo4j needs Java 17 or later, but found {0}: install a newer one and point JAVA_HOME at it.")]
     OldJava(String),
-    #[error("This Java has no compiler: install a JDK, not only a runtime, and point JAVA_HOME at it.")]
-    NoCompiler,
     #[error(
-        "Maven (mvn) was not found: install it so that Neo4j can be fetched once, or set LINEAL_NEO4J__JARS to the \
-         folder of an unpacked Neo4j 5.26."
+        "This lineal was built with no JDK, so it has no private Neo4j: build it again with one, or set \
+         LINEAL_NEO4J__URI."
     )]
-    NoMaven,
-    #[error("Maven could not fetch Neo4j; check the network and Maven's proxy settings. It said: {0}")]
+    NoLauncher,
+    #[error(
+        "Neo4j could not be fetched ({0}): check the network, or name a mirror of Maven Central in \
+         LINEAL_NEO4J__REPOSITORY, or an unpacked Neo4j 5.26 in LINEAL_NEO4J__JARS."
+    )]
     Fetch(String),
     #[error("{} does not hold Neo4j 5.26: name an unpacked Neo4j, or the folder of its jars.", .0.display())]
     NoJars(PathBuf),
-    #[error("The launcher of Neo4j could not be built: {0}")]
-    Build(String),
     #[error("This account has no cache folder: set LINEAL_NEO4J__CACHE_DIR.")]
     NoCache,
     #[error("Another lineal is using the Neo4j in {}: stop it, or set LINEAL_DATA_DIR to another folder.", .0.display())]

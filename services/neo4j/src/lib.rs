@@ -3,6 +3,7 @@
 //! Everything here blocks. [`Server`] is for the product, and [`testing::shared`] for tests.
 
 mod error;
+mod fetch;
 mod files;
 mod install;
 mod java;
@@ -28,8 +29,10 @@ pub struct Options {
     pub heap: Option<String>,
     /// The most page cache, such as `1g`. By default half the heap.
     pub page_cache: Option<String>,
-    /// A folder with Neo4j's jars, or an unpacked Neo4j, to use in place of fetching them with Maven.
+    /// A folder with Neo4j's jars, or an unpacked Neo4j, to use in place of fetching them.
     pub jars: Option<PathBuf>,
+    /// The Maven repository to fetch them from. By default Maven Central.
+    pub repository: Option<String>,
     /// Where what is fetched and built once is kept. By default `lineal` in the user's cache folder.
     pub cache: Option<PathBuf>,
 }

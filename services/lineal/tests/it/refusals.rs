@@ -40,17 +40,10 @@ fn no_java() {
     assert_one_line(&machine.run(&["serve", "--listen", "127.0.0.1:0"]).error(), "Java was not found");
 }
 
-#[cfg(unix)]
 #[test]
-fn no_maven() {
-    let path = std::env::var_os("PATH").unwrap();
-    let homes = std::env::var_os("JAVA_HOME").map(|home| std::path::Path::new(&home).join("bin"));
-    let mut javas = homes.into_iter().chain(std::env::split_paths(&path)).map(|folder| folder.join("java"));
-    let machine = Machine::new();
-    std::os::unix::fs::symlink(javas.find(|java| java.exists()).unwrap(), machine.path("java")).unwrap();
-    let only_java = machine.path("").to_str().unwrap().to_owned();
-    let machine = machine.with("PATH", &only_java).with("LINEAL_NEO4J__CACHE_DIR", "cache");
-    assert_one_line(&machine.run(&["search", "x"]).error(), "Maven (mvn) was not found");
+fn no_neo4j_to_fetch() {
+    let machine = Machine::new().with("LINEAL_NEO4J__REPOSITORY", "nowhere").with("LINEAL_NEO4J__CACHE_DIR", "cache");
+    assert_one_line(&machine.run(&["search", "x"]).error(), "LINEAL_NEO4J__JARS");
 }
 
 #[test]
