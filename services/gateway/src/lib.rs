@@ -26,7 +26,7 @@ use axum::http::{HeaderValue, Method, StatusCode, header};
 use axum::routing::{get, post};
 use axum::{Json, Router, middleware};
 use lineal_ingest::Worker;
-use lineal_store::{DEFAULT_PROJECT, Store};
+use lineal_store::{DEFAULT_PROJECT, Opaque, Store};
 use serde_json::{Value, json};
 use tower_http::cors::CorsLayer;
 use tower_http::set_header::SetResponseHeaderLayer;
@@ -52,7 +52,7 @@ pub struct Settings {
     pub metrics_token: Option<String>,
     /// Where people open the app, if a proxy or a certificate gives it another address. It ends in `/`.
     pub public_url: Option<reqwest::Url>,
-    pub provider: Option<Arc<Provider>>,
+    pub provider: Option<Opaque<Provider>>,
     /// How many small answers to keep. A large one takes the room of many.
     pub cache_size: u64,
     /// How long a query may take.
@@ -99,7 +99,7 @@ pub struct Gateway {
     settings: Arc<Settings>,
     schema: Schema,
     answers: AnswerCache,
-    metrics: monitor::Metrics,
+    metrics: Opaque<monitor::Metrics>,
     ready: Arc<AtomicBool>,
 }
 
@@ -111,7 +111,7 @@ impl Gateway {
             schema: graphql::schema(),
             answers: AnswerCache::new(settings.cache_size),
             settings: settings.into(),
-            metrics: monitor::Metrics::new(),
+            metrics: Opaque::new(monitor::Metrics::new()),
             ready: Arc::default(),
         }
     }

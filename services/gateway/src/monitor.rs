@@ -10,7 +10,7 @@ use axum::http::header::CONTENT_TYPE;
 use axum::http::{HeaderName, HeaderValue};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
-use lineal_store::RunStatus;
+use lineal_store::{Opaque, RunStatus};
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::{ConstGauge, Gauge};
@@ -28,8 +28,7 @@ pub const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
 
 type Labels<const N: usize> = [(&'static str, String); N];
 
-/// What this gateway has done since it started. Clones share it.
-#[derive(Clone)]
+/// What this gateway has done since it started.
 pub struct Metrics {
     requests: Family<Labels<2>, Counter>,
     seconds: Family<Labels<1>, Histogram, fn() -> Histogram>,
@@ -64,7 +63,7 @@ fn request_id(request: &Request) -> String {
 }
 
 /// Logs the route and never the address, whose query can hold a sign-in's code or a user's text.
-pub async fn observe(State(metrics): State<Metrics>, request: Request, next: Next) -> Response {
+pub async fn observe(State(metrics): State<Opaque<Metrics>>, request: Request, next: Next) -> Response {
     let (id, method, started) = (request_id(&request), request.method().clone(), Instant::now());
     let route = request.extensions().get::<MatchedPath>().map_or("other", MatchedPath::as_str).to_owned();
     // At the highest level, so that whatever is logged has the id.
@@ -82,11 +81,11 @@ pub async fn observe(State(metrics): State<Metrics>, request: Request, next: Nex
 pub async fn metrics(State(gateway): State<Gateway>, principal: Option<Extension<Principal>>) -> Result<Response> {
     principal.map_or(Ok(()), |principal| principal.require_administrator())?;
     let mut registry = Registry::with_prefix("lineal");
-    let Metrics { requests, seconds, errors } = gateway.metrics.clone();
+    let Metrics { requests, seconds, errors } = &*gateway.metrics;
     registry.register("build", "The version that runs", Info::new([("version", env!("CARGO_PKG_VERSION"))]));
-    registry.register("http_requests", "Requests answered", requests);
-    registry.register("http_request_duration_seconds", "Time until an answer began", seconds);
-    registry.register("graphql_errors", "Errors in GraphQL answers", errors);
+    registry.register("http_requests", "Requests answered", requests.clone());
+    registry.register("http_request_duration_seconds", "Time until an answer began", seconds.clone());
+    registry.register("graphql_errors", "Errors in GraphQL answers", errors.clone());
     gateway.worker.register_metrics(&mut registry);
     let stored = tokio::time::timeout(HEALTH_PATIENCE, register_stored(&gateway, &mut registry)).await;
     registry.register("neo4j_up", "Whether Neo4j answered", ConstGauge::new(i64::from(matches!(stored, Ok(Ok(()))))));

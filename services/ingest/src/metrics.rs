@@ -35,7 +35,7 @@ impl Metrics {
 
 impl Worker {
     pub fn register_metrics(&self, registry: &mut Registry) {
-        let Metrics { runs, seconds } = &self.0.metrics;
+        let Metrics { runs, seconds } = &*self.0.metrics;
         registry.register("worker_runs", "Runs that this process executed", runs.clone());
         registry.register("worker_run_duration_seconds", "Time that they took", seconds.clone());
     }

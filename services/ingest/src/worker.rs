@@ -65,7 +65,7 @@ pub(crate) struct Shared {
     /// The documents that came with each run that has not ended.
     pub supplies: Mutex<HashMap<String, Supply>>,
     pub attending: AtomicBool,
-    pub metrics: crate::metrics::Metrics,
+    pub metrics: lineal_store::Opaque<crate::metrics::Metrics>,
     /// Is told whenever a run of this worker ends.
     pub ended: watch::Sender<()>,
     /// Each task holds a receiver, so the channel closes once all have stopped.
@@ -88,7 +88,7 @@ impl Worker {
             desks: Mutex::default(),
             supplies: Mutex::default(),
             attending: AtomicBool::new(false),
-            metrics: Default::default(),
+            metrics: lineal_store::Opaque::new(Default::default()),
             ended: watch::Sender::new(()),
             stopping: watch::Sender::new(false),
         })))

@@ -16,6 +16,7 @@ use axum::response::Redirect;
 use axum::routing::{get, post};
 use axum::{Json, Router};
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
+use futures::FutureExt;
 use lineal_store::access::NewToken;
 use openidconnect::{CsrfToken, Nonce, PkceCodeVerifier};
 use serde::Deserialize;
@@ -118,7 +119,7 @@ struct Start {
 async fn start(State(gateway): State<Gateway>, Query(Start { port }): Query<Start>) -> Result<Json<Value>> {
     let attempt = Attempt::new();
     let state = attempt.state(port);
-    let url = provider(&gateway)?.authorization_url(&attempt, state.clone()).await?;
+    let url = provider(&gateway)?.authorization_url(&attempt, state.clone()).boxed().await?;
     Ok(Json(json!({"url": url.as_str(), "state": state, "secret": attempt.0})))
 }
 
@@ -159,7 +160,7 @@ async fn finish(State(gateway): State<Gateway>, Json(answer): Json<Finish>) -> R
         let reason = answer.error_description.or(answer.error).unwrap_or_else(|| "it gave no reason".into());
         return Err(refused(format!("The provider did not sign you in: {reason:.500}")));
     };
-    let claims = provider.claims(&answer.secret, code).await?;
+    let claims = provider.claims(&answer.secret, code).boxed().await?;
     let (name, groups) = (claims.name(&provider.settings), claims.groups(&provider.settings)?);
     let Some(user) = gateway.store.vouched_user(&claims.subject(), name, &groups).await? else {
         return Err(refused(format!(

@@ -4,6 +4,8 @@ use std::error::Error;
 use std::path::Path;
 use std::time::Duration;
 
+use futures::FutureExt;
+use lineal_store::Opaque;
 use moka::future::Cache;
 use openidconnect::core::{
     CoreAuthenticationFlow, CoreClient, CoreClientAuthMethod, CoreGenderClaim, CoreProviderMetadata,
@@ -34,7 +36,7 @@ pub struct Provider {
     issuer: IssuerUrl,
     client_id: ClientId,
     http: reqwest::Client,
-    discovered: Cache<(), Client>,
+    discovered: Opaque<Cache<(), Client>>,
 }
 
 impl Provider {
@@ -54,7 +56,7 @@ impl Provider {
             lineal_store::check_name(group).map_err(|error| format!("oidc.groups: {error}"))?;
         }
         let http = client_for(issuer.url(), ca_file)?.timeout(PATIENCE).build().map_err(|error| causes(&error))?;
-        let discovered = Cache::builder().time_to_live(DISCOVERY_LIFE).build();
+        let discovered = Opaque::new(Cache::builder().time_to_live(DISCOVERY_LIFE).build());
         Ok(Some(Self { settings: settings.clone(), home: home.clone(), issuer, client_id, http, discovered }))
     }
 
@@ -87,7 +89,7 @@ impl Provider {
     }
 
     async fn client(&self) -> Result<Client> {
-        self.discovered.try_get_with((), self.discover()).await.map_err(|error| (*error).clone())
+        self.discovered.try_get_with((), self.discover().boxed()).boxed().await.map_err(|error| (*error).clone())
     }
 
     async fn discover(&self) -> Result<Client> {

@@ -123,7 +123,7 @@ fn api_settings(
     api.token_file = Some(folder.token_file());
     api.public_url = settings.public_url()?;
     let provider = Provider::new(&settings.oidc, api.public_url.as_ref(), settings.tls.ca_file.as_deref());
-    api.provider = provider.map_err(anyhow::Error::msg)?.map(Into::into);
+    api.provider = provider.map_err(anyhow::Error::msg)?.map(lineal_store::Opaque::new);
     api.allowed_folders.extend_from_slice(scanned);
     api.admin_token_scans_anywhere &= api.public_url.is_none() && listener.local_addr()?.ip().is_loopback();
     Ok(api)
