@@ -74,7 +74,7 @@ pub struct Connection {
     pub password_file: Option<PathBuf>,
     #[serde(default)]
     pub tls: Tls,
-    /// Certificates in PEM that are trusted besides the usual ones.
+    /// Certificates that are trusted besides the usual ones.
     pub ca_file: Option<PathBuf>,
     /// Of a SQLite file.
     pub path: Option<PathBuf>,
@@ -145,8 +145,15 @@ impl Connection {
         Ok(self.password.as_ref().map(|secret| secret.0.clone()))
     }
 
+    /// PEM as UTF-8 with no byte-order mark, or one certificate in DER, as Windows exports it.
     pub(super) fn authorities(&self) -> Result<Option<Vec<u8>>, Error> {
-        self.ca_file.as_ref().map(|path| read("ca_file", path)).transpose()
+        let Some(bytes) = self.ca_file.as_ref().map(|path| read("ca_file", path)).transpose()? else { return Ok(None) };
+        let text = lineal_readers::decode(&bytes);
+        match bytes.first() {
+            _ if text.contains("-----BEGIN CERTIFICATE") => Ok(Some(text.as_bytes().to_vec())),
+            Some(0x30) => Ok(Some(bytes)),
+            _ => Err(Error::Settings("`ca_file` holds no certificate".into())),
+        }
     }
 
     pub(super) fn host(&self) -> &str {

@@ -151,9 +151,17 @@ impl Link {
                 "2" | "3" if !scale.is_empty() => format!("{base}({size},{scale})"),
                 _ => base.clone(),
             };
+            // Each database has its own names for types, but ODBC's codes are the same for all.
+            let base = match code.parse().unwrap_or(0) {
+                2..=8 | -6 | -5 => "numeric",
+                -7 => "boolean",
+                9 | 11 | 91 | 93 => "datetime",
+                -4..=-2 => "binary",
+                _ => "text",
+            };
             let key = (self.id(&schema, &table), name);
             let primary = if keys.contains(&key) { "1" } else { "0" };
-            give(outlet, [&key.0, &key.1, &data_type, &base, &comment, primary, "", "1"]);
+            give(outlet, [&key.0, &key.1, &data_type, base, &comment, primary, "", "1"]);
         }
         Ok(())
     }

@@ -58,8 +58,11 @@ fn tls(connection: &Connection) -> Result<ClientConfig, Error> {
     let builder = ClientConfig::builder_with_provider(provider.clone()).with_safe_default_protocol_versions();
     let builder = builder.map_err(|error| failure(&error, false))?;
     let verifier: Arc<dyn ServerCertVerifier> = if connection.tls == Tls::Verify {
-        let pem = connection.authorities()?.unwrap_or_default();
-        let roots = CertificateDer::pem_slice_iter(&pem).flatten();
+        let bytes = connection.authorities()?.unwrap_or_default();
+        let mut roots: Vec<_> = CertificateDer::pem_slice_iter(&bytes).flatten().collect();
+        if roots.is_empty() && !bytes.is_empty() {
+            roots.push(bytes.into());
+        }
         Arc::new(Verifier::new_with_extra_roots(roots, provider).map_err(|error| failure(&error, false))?)
     } else {
         Arc::new(AnyCertificate(provider.signature_verification_algorithms))

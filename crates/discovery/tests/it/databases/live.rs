@@ -35,6 +35,7 @@ BEGIN
 END $$;
 CREATE FUNCTION note() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN INSERT INTO audit VALUES (NEW.net); RETURN NEW; END $$;
 CREATE TRIGGER noted AFTER INSERT ON orders FOR EACH ROW EXECUTE FUNCTION note();
+CREATE RULE kept AS ON DELETE TO orders DO ALSO INSERT INTO audit VALUES (OLD.gross);
 INSERT INTO customers VALUES (1, '007', '{a}');
 INSERT INTO orders (customer, net, fee, placed, paid, scan) VALUES
     (1, 10.5, 1000.25, '2024-03-01 23:30-02', true, '\x00ff'), (1, -2, 3, 'infinity', false, NULL),
@@ -57,7 +58,7 @@ async fn postgres_is_crawled_and_profiled() {
     assert_eq!(shop.sources("sales.who"), [r#"shop.public.customers.Nick"; --"#]);
     assert_eq!(shop.sources("best.top"), ["shop.mart.sales.gross"]);
     assert_eq!(shop.sources("Sums; /é.total"), ["shop.public.orders.net"]);
-    assert_eq!(shop.sources("audit.amount"), ["shop.public.orders.net"]);
+    assert_eq!(shop.sources("audit.amount"), ["shop.public.orders.gross", "shop.public.orders.net"]);
     assert_eq!(shop.element("mart.half").kind, Kind::Function);
     assert_eq!(shop.element("orders").detail("description"), Some("One row an order"));
     assert_eq!(shop.element("orders.net").detail("description"), Some("Before tax"));
@@ -143,8 +144,11 @@ async fn only_a_trusted_certificate_for_the_right_name_is_accepted() {
     for server in servers() {
         let good = server.create("tls", "CREATE TABLE t (a int); GRANT SELECT ON t TO reader_tls").await;
         Database::open(&good).await.unwrap();
+        let trusting = |name| Connection { ca_file: Some(server.folder.join(name)), ..good.clone() };
+        Database::open(&trusting("ca.cer")).await.unwrap();
+        assert!(refusal(&trusting("server.key")).await.contains("holds no certificate"));
         for wrong in [
-            Connection { ca_file: Some(server.folder.join("other-ca.pem")), ..good.clone() },
+            trusting("other-ca.pem"),
             Connection { ca_file: None, ..good.clone() },
             Connection { host: Some("127.0.0.1".into()), ..good.clone() },
         ] {

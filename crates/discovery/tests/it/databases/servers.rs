@@ -50,11 +50,12 @@ impl Server {
         let owner = (folder.metadata().unwrap().uid() == 0).then_some(NOBODY);
         chown(&folder, owner, owner).unwrap();
         for (name, text) in [
-            ("ca.pem", own.pem()),
-            ("other-ca.pem", authority("other").pem()),
-            ("server.pem", certificate.pem()),
-            ("server.key", key.serialize_pem()),
-            ("password", format!("{PASSWORD}\r\n")),
+            ("ca.pem", format!("\u{feff}{}", own.pem()).into_bytes()),
+            ("ca.cer", own.der().to_vec()),
+            ("other-ca.pem", authority("other").pem().into()),
+            ("server.pem", certificate.pem().into()),
+            ("server.key", key.serialize_pem().into()),
+            ("password", format!("{PASSWORD}\r\n").into()),
         ] {
             std::fs::write(folder.join(name), text).unwrap();
             std::fs::set_permissions(folder.join(name), PermissionsExt::from_mode(0o600)).unwrap();

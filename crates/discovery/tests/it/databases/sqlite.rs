@@ -12,7 +12,8 @@ pub const SHOP: &str = r#"
 CREATE TABLE customers (id INTEGER PRIMARY KEY AUTOINCREMENT, "Nick""; --" VARCHAR(20), loose);
 CREATE TABLE orders (id INT PRIMARY KEY, customer INT REFERENCES customers (id), net REAL, gross AS (net * 1.2), placed DATETIME);
 CREATE TABLE audit (amount REAL);
-CREATE TABLE numbers AS WITH RECURSIVE up (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM up LIMIT 10000) SELECT n FROM up;
+CREATE TABLE numbers (n INTEGER);
+INSERT INTO numbers WITH RECURSIVE up (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM up LIMIT 10000) SELECT n FROM up;
 CREATE VIEW sales AS SELECT c."Nick""; --" AS who, o.* FROM orders o JOIN customers c ON c.id = o.customer;
 CREATE TRIGGER noted AFTER INSERT ON orders BEGIN INSERT INTO audit VALUES (NEW.net); END;
 INSERT INTO customers VALUES (1, '007', 1), (2, NULL, 'two');

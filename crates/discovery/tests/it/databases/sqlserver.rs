@@ -5,8 +5,8 @@ use std::io::Write;
 use std::sync::{Arc, Mutex};
 
 use futures::future::BoxFuture;
-use lineal_discovery::Settings;
 use lineal_discovery::databases::{Database, Error, Session, Sink};
+use lineal_discovery::{Sampling, Settings};
 use lineal_model::{EdgeType, Mappings, Place, Platform, Snippet};
 use lineal_sql::syntax::{Body, StatementKind};
 
@@ -122,6 +122,7 @@ impl Server {
                 "-250e-2|-3000e-3|2024-03-01T23:30:00.1234567-02:00|1",
                 "1050e-2|12600e-3|2024-03-04T00:00:00Z|0",
             ]),
+            _ if has("TABLESAMPLE SYSTEM (0.01111111 PERCENT)") => rows(&["1|2"; 900]),
             _ if has("FROM [Shop].[mart].[Sums]]; --]") => rows(&["1|2", "2|3"]),
             "msdb" if has("sysjobsteps") => rows(&[
                 r#"Night's/load|Packages|SSIS|/ISSERVER "\"\SSISDB\Finance\ETL\Load All.dtsx\"" /SERVER sql01|master"#,
@@ -250,6 +251,10 @@ async fn a_profile_selects_what_may_be_read_and_counts_again_when_statistics_mis
     );
     assert_eq!((&*range(&orders, "Net"), column(&orders, "Paid").distinct), ("-2.5..10.5", 2));
     assert_eq!(range(&orders, "Placed"), "2024-03-02T01:30:00.123456..2024-03-04");
+
+    let few = Settings { sampling: Sampling { above_rows: 1000, percent: 0, ..settings.sampling }, ..settings.clone() };
+    let scaled = database.profile(found.table("--"), &few, LONG).await.unwrap();
+    assert!(scaled.rows.abs_diff(8_100_000) < 2 && scaled.sample.is_some_and(|sample| !sample.counted));
 
     let sums = database.profile(found.table("--"), &settings, LONG).await.unwrap();
     let asked = asked.lock().unwrap();

@@ -41,7 +41,12 @@ WHERE p.prokind IN ('f', 'p') AND l.lanname NOT IN ('c', 'internal')
   AND ('pg_proc'::regclass, p.oid) NOT IN (SELECT classid, objid FROM extended)
 GROUP BY s.nspname, p.proname
 UNION ALL
-SELECT NULL, current_database(), r.nspname, r.relname || '.' || t.tgname, 'trigger', NULL,
-       pg_get_triggerdef(t.oid) || ';', 0, NULL, NULL
-FROM pg_trigger t JOIN relations r ON r.oid = t.tgrelid
-WHERE NOT t.tgisinternal
+-- A rule is read as a trigger, and may share its name with one.
+SELECT NULL, current_database(), r.nspname, r.relname || '.' || t.name, 'trigger', NULL,
+       string_agg(t.text, E'\n\n' ORDER BY t.text COLLATE "C"), 0, NULL, NULL
+FROM (
+    SELECT tgrelid AS relation, tgname AS name, pg_get_triggerdef(oid) || ';' AS text FROM pg_trigger WHERE NOT tgisinternal
+    UNION ALL
+    SELECT ev_class, rulename, pg_get_ruledef(oid, true) FROM pg_rewrite WHERE rulename <> '_RETURN'
+) t JOIN relations r ON r.oid = t.relation
+GROUP BY r.nspname, r.relname, t.name
