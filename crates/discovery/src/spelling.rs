@@ -73,6 +73,10 @@ fn short_number(text: &[u8], mark: u8) -> Option<Cell<'static>> {
 
 /// A number with groups of thousands, a currency sign, or an accountant's minus.
 fn dressed_number(text: &str, decimal: Decimal) -> Option<f64> {
+    // Full-width digits, as East Asian keyboards type them.
+    if text.contains(|letter| matches!(letter, '０'..='９')) {
+        return dressed_number(&text.nfkc().collect::<CompactString>(), decimal);
+    }
     let is_dress = |letter| matches!(letter, '$' | '€' | '£' | '¥' | ' ' | '\u{a0}');
     let text = text.trim_matches(is_dress);
     let negated = (text.strip_prefix(['-', '−']).or(text.strip_suffix('-')))

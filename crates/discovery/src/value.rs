@@ -94,12 +94,12 @@ impl OwnedValue {
 }
 
 impl<'a> Value<&'a str> {
-    /// Text without the spaces around it; `Null` if nothing else is there.
+    /// Text without the spaces or NULs that pad it; `Null` if nothing else is there.
     #[inline]
     pub fn text(text: &'a str) -> Self {
         let bytes = text.as_bytes();
         let is_bare = bytes.first().is_some_and(u8::is_ascii_graphic) && bytes.last().is_some_and(u8::is_ascii_graphic);
-        match if is_bare { text } else { text.trim() } {
+        match if is_bare { text } else { text.trim_matches(|it: char| it.is_whitespace() || it == '\0') } {
             "" => Value::Null,
             text => Value::Text(text),
         }

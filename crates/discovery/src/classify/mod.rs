@@ -6,6 +6,7 @@
 mod names;
 pub(crate) mod places;
 mod shapes;
+mod words;
 
 use serde::{Deserialize, Serialize};
 
@@ -114,7 +115,7 @@ fn semantic_type(name: &Name, values: &[&str], locale: Option<&Locale>) -> Optio
         counts.find(|&(hits, misses)| hits >= needed || misses > values.len() - needed).is_some_and(|it| it.0 >= needed)
     };
     let most = |fits: &dyn Fn(&str) -> bool| share(0.6, fits);
-    let named = |words: &str, fits: &dyn Fn(&str) -> bool| name.says(words) && share(0.5, fits);
+    let named = |words: &str, fits: &dyn Fn(&str) -> bool| name.says(words) && !name.is_about && share(0.5, fits);
     let is_thing = name.says(names::THING);
     let has_digits = |least: usize| move |text: &str| text.bytes().filter(u8::is_ascii_digit).count() >= least;
     let number = |text: &str| spelling::number(text, Decimal::Point).or(spelling::number(text, Decimal::Comma));
@@ -122,7 +123,7 @@ fn semantic_type(name: &Name, values: &[&str], locale: Option<&Locale>) -> Optio
         |limit: f64| move |text: &str| number(text).and_then(|it| it.position()).is_some_and(|it| it.abs() <= limit);
     let is_amount = |text: &str| text.matches('.').count() == 1 && matches!(number(text), Some(Value::Float(_)));
     let is_long_number = |text: &str| has_digits(6)(text) && !is_amount(text) && !is_date(text);
-    let is_word = |text: &str| shapes::wordlike(text) && text.len() > 1 && spelling::truth(text).is_none();
+    let is_word = |text: &str| words::wordlike(text) && text.len() > 1 && spelling::truth(text).is_none();
     let is_bare = values.iter().all(|text| number(text).is_some());
     // One number in ten passes a check digit, so it takes several, or fewer where the scheme is the locale's own.
     let is_national_id = |scheme: &shapes::Scheme| {
@@ -145,11 +146,11 @@ fn semantic_type(name: &Name, values: &[&str], locale: Option<&Locale>) -> Optio
         Email
     } else if share(0.3, &shapes::iban) || named(names::IBAN, &has_digits(8)) {
         Iban
-    } else if (!is_thing && most(&shapes::card)) || named(names::CARD, &has_digits(13)) {
+    } else if ((!is_thing || values.len() >= 6) && most(&shapes::card)) || named(names::CARD, &has_digits(13)) {
         Card
     } else if most(&shapes::ip_address) && (name.says(names::IP) || !is_thing) {
         IpAddress
-    } else if name.says(names::BIRTH) && share(0.5, &|text| is_date(text) || is_date_number(text)) {
+    } else if named(names::BIRTH, &|text| is_date(text) || is_date_number(text)) {
         BirthDate
     } else if named(names::PHONE, &|text| shapes::dialable(text) && is_long_number(text)) {
         Phone
@@ -157,9 +158,9 @@ fn semantic_type(name: &Name, values: &[&str], locale: Option<&Locale>) -> Optio
         || (!is_thing && shapes::NATIONAL_IDS.iter().any(is_national_id))
     {
         NationalId
-    } else if !is_thing && most(&shapes::phone) {
+    } else if !is_thing && !name.says("account") && share(0.4, &shapes::phone) && share(0.8, &shapes::dialable) {
         Phone
-    } else if share(0.5, &shapes::street)
+    } else if share(if is_thing { 0.9 } else { 0.4 }, &words::street) && !name.says("product item")
         || (!is_thing
             && named(names::ADDRESS, &|text| {
                 text.contains(char::is_alphabetic) && text.contains(' ') && !is_date(text)
@@ -171,7 +172,7 @@ fn semantic_type(name: &Name, values: &[&str], locale: Option<&Locale>) -> Optio
     } else if is_region() {
         Region
     } else if !is_thing
-        && (name.names_a_person() || share(if name.says(names::NAME) { 0.1 } else { 0.3 }, &shapes::known_name))
+        && (name.names_a_person() || share(if name.says(names::NAME) { 0.15 } else { 0.25 }, &words::known_name))
         && most(&is_word)
     {
         PersonName

@@ -23,7 +23,7 @@ fn luhn(digits: &[u32]) -> bool {
 }
 
 /// Whether a text has this mask, where `9` is a digit and `A` a capital.
-fn masked(text: &str, mask: &str) -> bool {
+pub fn masked(text: &str, mask: &str) -> bool {
     text.len() == mask.len()
         && text.bytes().zip(mask.bytes()).all(|(byte, wanted)| match wanted {
             b'9' => byte.is_ascii_digit(),
@@ -71,51 +71,24 @@ pub fn ip_address(text: &str) -> bool {
     text.len() > 2 && text.parse::<IpAddr>().is_ok()
 }
 
+fn without_extension(text: &str) -> &str {
+    text.split(['x', 'e']).next().unwrap_or(text).trim_end()
+}
+
 /// Could be dialled. Most numbers could, so this needs a name beside it.
 pub fn dialable(text: &str) -> bool {
-    (7..=17).contains(&text.bytes().filter(u8::is_ascii_digit).count())
+    (7..=17).contains(&without_extension(text).bytes().filter(u8::is_ascii_digit).count())
         && text.chars().all(|letter| letter.is_ascii_digit() || "+()-./ xet".contains(letter))
 }
 
 /// Written as only telephone numbers are.
 pub fn phone(text: &str) -> bool {
-    const MASKS: [&str; 6] =
-        ["(999) 999-9999", "(999)999-9999", "999-999-9999", "999.999.9999", "99 99 99 99 99", "(99) 99999-9999"];
+    const MASKS: &str = "(999) 999-9999|(999)999-9999|999-999-9999|999.999.9999|9-999-999-9999|999-999-999-9999|\
+        99 99 99 99 99|(99) 99999-9999|(99) 9999-9999|99 9999-9999|99 99999-9999";
+    let text = without_extension(text);
     let is_international = text.starts_with('+') && text.len() > 10 && text.matches('.').count() != 1;
-    let has_trunk_code = text.starts_with('0') && text.len() > 10 && text.contains(' ');
-    dialable(text) && (is_international || has_trunk_code || MASKS.iter().any(|mask| masked(text, mask)))
-}
-
-pub fn street(text: &str) -> bool {
-    const WORDS: &str = "street st road rd avenue ave lane ln drive dr boulevard blvd way court ct place rue chemin \
-                         calle avenida via viale piazza rua ul";
-    const ENDINGS: [&str; 11] =
-        ["straße", "strasse", "str", "weg", "gasse", "platz", "allee", "straat", "laan", "gatan", "vägen"];
-    if text.len() > 120 || !text.contains(' ') || !text.contains(|letter: char| letter.is_ascii_digit()) {
-        return false;
-    }
-    let is_street = |word: &str| WORDS.split(' ').any(|it| it == word) || ENDINGS.iter().any(|it| word.ends_with(it));
-    text.to_lowercase().split([' ', ',', '.']).any(is_street)
-}
-
-/// Could be what someone is called.
-pub fn wordlike(text: &str) -> bool {
-    text.len() <= 80 && text.chars().all(|letter| letter.is_alphabetic() || " .,'’-".contains(letter))
-}
-
-/// Has a common given name as its first word, or its first after a comma.
-pub fn known_name(text: &str) -> bool {
-    const GIVEN: &str = "james john robert michael william david richard joseph thomas charles daniel matthew mark \
-        paul peter andrew george kevin brian steven chris christopher anthony jack oliver harry mary patricia jennifer \
-        linda elizabeth barbara susan jessica sarah karen nancy lisa emily emma olivia anna laura julia maria sophie \
-        jane alice bob hans klaus jürgen stefan andreas wolfgang lukas ursula monika petra sabine jean pierre michel \
-        philippe nicolas marie nathalie isabelle camille josé jose juan antonio carlos luis manuel carmen ana lucia \
-        giuseppe giovanni marco francesca giulia joão pedro jan piotr anne lars erik mohammed ahmed ali fatima priya";
-    if !wordlike(text) {
-        return false;
-    }
-    let first = text.rsplit(", ").next().and_then(|rest| rest.split(' ').next()).unwrap_or_default().to_lowercase();
-    GIVEN.split(' ').any(|name| name == first)
+    let has_trunk_code = (text.starts_with('0') || text.starts_with("(0")) && text.len() > 10 && text.contains(' ');
+    dialable(text) && (is_international || has_trunk_code || MASKS.split('|').any(|mask| masked(text, mask)))
 }
 
 /// A country's personal number.
@@ -128,7 +101,7 @@ fn checked(text: &str, length: usize, check: impl Fn(&[u32]) -> bool) -> bool {
     text.len() >= length && digits(text).is_some_and(|digits| digits.len() == length && check(&digits))
 }
 
-pub const NATIONAL_IDS: [Scheme; 11] = [
+pub const NATIONAL_IDS: [Scheme; 12] = [
     Scheme { country: "US", fits: |it| masked(it, "999-99-9999") && !it.starts_with("000") && &it[4..6] != "00" },
     Scheme { country: "GB", fits: |it| masked(&squeezed(it), "AA999999A") && it.ends_with(['A', 'B', 'C', 'D']) },
     Scheme { country: "CA", fits: |it| checked(it, 9, luhn) },
@@ -145,6 +118,7 @@ pub const NATIONAL_IDS: [Scheme; 11] = [
     Scheme { country: "DE", fits: |it| checked(it, 11, german) },
     Scheme { country: "FR", fits: |it| checked(it, 15, french) },
     Scheme { country: "ES", fits: spanish },
+    Scheme { country: "IT", fits: italian },
     Scheme { country: "CN", fits: chinese },
 ];
 
@@ -164,9 +138,24 @@ fn french(digits: &[u32]) -> bool {
 }
 
 fn spanish(text: &str) -> bool {
-    let text = squeezed(text);
+    let mut text = squeezed(text);
+    // A foreigner's number starts with a letter that stands for a digit.
+    if let Some(digit) = ["X", "Y", "Z"].iter().position(|letter| text.starts_with(letter)) {
+        text.replace_range(..1, ["0", "1", "2"][digit]);
+    }
     masked(&text, "99999999A")
         && text[..8].parse::<usize>().is_ok_and(|number| b"TRWAGMYFPDXBNJZSQVHLCKE"[number % 23] == text.as_bytes()[8])
+}
+
+fn italian(text: &str) -> bool {
+    const ODD: [u8; 26] =
+        [1, 0, 5, 7, 9, 13, 15, 17, 19, 21, 2, 4, 18, 20, 11, 3, 6, 8, 12, 14, 16, 10, 22, 25, 24, 23];
+    let worth = |(index, byte): (usize, u8)| {
+        let place = byte - if byte.is_ascii_digit() { b'0' } else { b'A' };
+        u32::from(if index % 2 == 0 { ODD[usize::from(place)] } else { place })
+    };
+    masked(text, "AAAAAA99A99A999A")
+        && text.bytes().take(15).enumerate().map(worth).sum::<u32>() % 26 == u32::from(text.as_bytes()[15] - b'A')
 }
 
 /// ISO 7064, MOD 11-2.

@@ -25,6 +25,8 @@ const LONGEST_TEXT: u64 = 16 << 20;
 enum Kind {
     Number,
     Time,
+    /// A time of which only the day is shown.
+    Day,
     /// With its width in bytes.
     Integer(u8),
     FixedText(u8),
@@ -69,6 +71,7 @@ fn read(mut file: BufReader<File>, settings: &Settings) -> io::Result<Profile> {
                     number if number == 1 - (1 << (8 * width - 1)) => Value::Null,
                     number => Value::Int(number),
                 },
+                (Kind::Day, _) => Value::seconds((input.float()? / 86_400.0).floor() * 86_400.0, DAYS_FROM_1904),
                 (Kind::Time, _) => Value::seconds(input.float()?, DAYS_FROM_1904),
                 _ => Value::number(input.float()?),
             };
@@ -114,18 +117,22 @@ fn column(file: &mut BufReader<File>, offset: u64, end: u64) -> io::Result<Colum
     let name = input.counted(2)?;
     // Formats from 0x65 to 0x8B are those of time, and some of these show only a duration or a time of day.
     let is_date = |format| matches!(format, 0x65..=0x8B) && !matches!(format, 0x6B..=0x6D | 0x79 | 0x82..=0x85);
+    let is_day = |format| matches!(format, 0x65..=0x67 | 0x6E..=0x72 | 0x75 | 0x76 | 0x7A | 0x7F | 0x88 | 0x8B);
     let description: [u8; 12] = input.array()?;
     let kind = match description {
         [1 | 10, _, _, _, _, width @ (1 | 2 | 4), ..] | [0xFF | 0xFE | 0xFC, _, _, _, width @ (1 | 2 | 4), ..] => {
             Kind::Integer(width)
         }
+        [1 | 10, _, _, shown, _, 8, ..] if is_day(shown) => Kind::Day,
         [1 | 10, _, _, shown, entered, 8, ..] if is_date(shown) || is_date(entered) => Kind::Time,
         [1 | 10, _, _, _, _, 8, ..] => Kind::Number,
         [2 | 9, 1 | 2, _, 0, 0, ..] => Kind::Text,
         [2 | 9, 1 | 2, _, 0, width, ..] => Kind::FixedText(width),
         _ => Kind::Other,
     };
-    let (start, is_compressed) = (offset + 14 + name.len() as u64, matches!(description[0], 9 | 10));
+    // A column of numbers has a second format, and so one more byte.
+    input.skip(matches!(description[0], 1 | 10).into())?;
+    let (start, is_compressed) = (end - input.source.limit(), matches!(description[0], 9 | 10));
     Ok(Column { name: String::from_utf8_lossy(&name).into(), kind, is_compressed, start, end })
 }
 
@@ -154,7 +161,7 @@ fn open<'a>(file: &'a mut BufReader<File>, column: &Column, rows: u64) -> io::Re
     let width = match column.kind {
         Kind::Text | Kind::Other => return Ok((values, length)),
         Kind::Integer(width) | Kind::FixedText(width) => width,
-        Kind::Number | Kind::Time => 8,
+        Kind::Number | Kind::Time | Kind::Day => 8,
     };
     // Values of one width fill the end of the column.
     let before = length.checked_sub(rows.saturating_mul(width.into()));

@@ -30,15 +30,16 @@ fn read(path: &Path, settings: &Settings) -> Read<Profile> {
 
     let mut records = open()?;
     let (encoding, variables) = (records.encoding(), records.schema().variables());
-    let kinds: Vec<_> =
-        variables.iter().map(|it| TemporalKind::from_format(&it.format().replacen("%-", "%", 1))).collect();
+    let formats: Vec<_> = variables.iter().map(|variable| variable.format().replacen("%-", "%", 1)).collect();
+    let is_clock = |format: &str| format.to_lowercase().starts_with("%tchh") && !format.contains(['D', 'd', 'Y', 'y']);
+    let kinds: Vec<_> = formats.iter().map(|format| (TemporalKind::from_format(format), is_clock(format))).collect();
     let mut profiler = Profiler::new(variables.iter().map(|variable| variable.name().into()).collect(), settings);
     let mut row: Vec<OwnedValue> = Vec::new();
     while !profiler.has_enough()
         && let Some(record) = records.read_record()?
     {
         row.clear();
-        row.extend(record.values().iter().zip(&kinds).map(|(cell, &kind)| {
+        row.extend(record.values().iter().zip(&kinds).map(|(cell, &(kind, is_clock))| {
             let value = match cell {
                 Cell::Byte(number) => number.present().map(|number| Value::Int(number.into())),
                 Cell::Int(number) => number.present().map(|number| Value::Int(number.into())),
@@ -51,7 +52,10 @@ fn read(path: &Path, settings: &Settings) -> Read<Profile> {
                 }),
             };
             let value = value.unwrap_or(Value::Null);
-            kind.zip(value.position()).and_then(|(kind, count)| time(kind, count)).unwrap_or(value)
+            match kind.zip(value.position()) {
+                Some((_, millis)) if is_clock => Value::number(millis / 1000.0),
+                counted => counted.and_then(|(kind, count)| time(kind, count)).unwrap_or(value),
+            }
         }));
         profiler.push(row.iter().map(OwnedValue::view));
     }

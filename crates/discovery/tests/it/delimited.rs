@@ -11,7 +11,7 @@ fn files_as_people_save_them_profile_like_clean_ones() {
         "city;amount;day\r\nZürich;1.234,5;02.01.2024\r\nMünchen;-2;25.03.2024\r\nKöln;;01.02.2024",
         "Sales;;\nExported:;today;\n;;\ncity;amount;day\nZürich;1 234,50;2/1/2024\n\nMünchen;2-;25/3/2024\nKöln;n/a;1/2/2024",
         "\u{feff}sep=|\ncity|amount|day|\nZürich|$1,234.50|1/2/24|\nMünchen|(2)|3/25/24|\nKöln|#N/A|2/1/24|\nTotal|1232.5||",
-        "city\tamount\tday\n\tEUR\t\n---\t---\t---\nZürich\t1.2345E3\t02JAN2024\nMünchen\t-2.0\tMarch 25, 2024\nKöln\t\t1 Feb 2024",
+        "city\tamount\tday\n\tEUR\t\n---\t---\t---\nZürich\t1.2345E3\t02JAN2024\nMünchen\0\t－２.０\tMarch 25, 2024\nKöln\t\t1 Feb 2024",
     ];
     let saved = texts.map(|text| text.as_bytes().to_vec());
     for bytes in saved.into_iter().chain([wide, encoding_rs::WINDOWS_1252.encode(CLEAN).0.to_vec()]) {

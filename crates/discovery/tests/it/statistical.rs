@@ -94,7 +94,7 @@ fn jmp(is_compressed: bool) -> Vec<u8> {
     let listed = [long(31), vec![0; 17], b"\x01\x01\x01\x01\x01z".to_vec()].concat();
     let columns = [
         ("n", [1, 0, 12, 0x63, 0x63, 8], floats([1.5, f64::NAN])),
-        ("day", [1, 0, 12, 0x7F, 0x7F, 8], floats([3_794_169_600.0, f64::NAN])),
+        ("day", [1, 0, 12, 0x7F, 0x7F, 8], floats([3_794_169_660.0, f64::NAN])),
         ("span", [1, 0, 12, 0x85, 0x85, 8], floats([196.0, 0.0])),
         ("small", [1, 0, 4, 0x63, 0x63, 1], vec![0xFE, 0x81]),
         ("fixed", [2, 2, 0, 0, 3, 0], b"ab\0c\0\0".to_vec()),
@@ -115,7 +115,9 @@ fn jmp(is_compressed: bool) -> Vec<u8> {
                 [b"\x02\x01\0\0\xef\xbe\xfe\xca".to_vec(), long(packed.len()), long(values.len()), packed].concat();
         }
         file.extend(long(first + rest.len()));
-        rest.extend([vec![name.len() as u8, 0], name.into(), padded(kind, 12 + 8 + 6, 0), values].concat());
+        rest.extend(
+            [vec![name.len() as u8, 0], name.into(), padded(kind, 26 + usize::from(kind[1] == 0), 0), values].concat(),
+        );
     }
     [file, rest].concat()
 }
