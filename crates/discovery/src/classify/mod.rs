@@ -80,8 +80,14 @@ pub struct Class {
 /// Classifies a column by its name and some of its distinct values, as they are spelled.
 pub fn classify(name: &str, values: &[impl AsRef<str>], locale: Option<&Locale>) -> Class {
     let values: Vec<&str> = values.iter().map(AsRef::as_ref).filter(|text| !spelling::is_missing(text)).collect();
-    let semantic_type = semantic_type(&Name::new(name), &values, locale);
+    let name = Name::new(name);
+    let semantic_type = semantic_type(&name, &values, locale);
     let mut privacy = semantic_type.map_or(Privacy::None, SemanticType::privacy);
+    // Anything can be a password, so only values that are plainly something else contradict the name.
+    let is_other = |text: &&str| text.len() < 4 || spelling::truth(text).is_some() || is_date(text);
+    if name.says(names::SECRET) && (!name.is_about || name.says("key")) && !values.iter().all(is_other) {
+        privacy = Privacy::Sensitive;
+    }
     // Notes and mixed columns have no type, but one address in them is one too many to show.
     let is_break = |letter: char| letter.is_whitespace() || "<>()[],;:\"=".contains(letter);
     let mut words = values

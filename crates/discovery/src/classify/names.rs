@@ -24,6 +24,8 @@ pub const BIRTH: &str = "dob birth birthdate birthday dateofbirth born geburtsda
 pub const IP: &str = "ip ipv ipaddress ipaddr";
 pub const LATITUDE: &str = "lat latitude breitengrad latitud";
 pub const LONGITUDE: &str = "lon lng long longitude langengrad longitud";
+pub const SECRET: &str = "password passwd pwd passwordhash passwordsalt passphrase secret token apikey accesskey privatekey \
+    passwort kennwort motdepasse contrasena senha wachtwoord";
 pub const COUNTRY: &str = "country countries countrycode ctry cntry nation land pays pais paese";
 pub const REGION: &str = "state province region territory continent bundesland provincia estado";
 /// A name that ends in one of these tells something about its subject, and does not hold it: `phone_type`.

@@ -99,6 +99,17 @@ fn national_ids_are_known_by_their_check_digits() {
 }
 
 #[test]
+fn secrets_are_known_by_name() {
+    let found = |name, value| classify(name, &[value], None).privacy;
+    for name in ["password", "PasswordHash", "api_key", "access_token"] {
+        assert_eq!(found(name, "8cb2237d"), Privacy::Sensitive, "{name}");
+    }
+    for (name, value) in [("token_type", "bearer"), ("password_changed", "2024-01-02"), ("has_password", "true")] {
+        assert_eq!(found(name, value), Privacy::None, "{name}");
+    }
+}
+
+#[test]
 fn a_profile_holds_no_value_of_a_private_column() {
     let rows = (0..9).map(|row| format!("secret{row}@example.com,1987-06-1{row},call {row}\n")).collect::<String>();
     let profile = csv(format!("login,dob,note\n{rows}secret,secret,ask <secret@example.com>.\n"));
