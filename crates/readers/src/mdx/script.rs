@@ -5,6 +5,9 @@ use lineal_model::same_name;
 use super::references::path;
 use super::tokens::Token;
 
+/// An assignment looks at this many of the scopes around it, the innermost.
+const MOST_SCOPES: usize = 32;
+
 pub enum Statement<'a> {
     /// A calculated member: a measure, or a member of another dimension.
     Member {
@@ -39,7 +42,11 @@ pub fn statements(tokens: &[Token]) -> Vec<Statement<'_>> {
                 let statement =
                     statement.rsplit(|token| token.is("then") && statement[0].is("if")).next().unwrap_or(statement);
                 if let Some(at) = statement.iter().position(|token| token.is_sign('=') && token.depth == 0) {
-                    let cells = scopes.iter().copied().chain([&statement[..at]]).collect();
+                    let cells = scopes[scopes.len().saturating_sub(MOST_SCOPES)..]
+                        .iter()
+                        .copied()
+                        .chain([&statement[..at]])
+                        .collect();
                     found.push(Statement::Assignment { cells, expression: &statement[at + 1..] });
                 }
             }

@@ -138,6 +138,12 @@ impl<'a> Cursor<'a> {
         }
     }
 
+    /// Returns to the start of what could not be read, to pass over it. If an earlier fault has led to the end of the
+    /// text, it stays there, or each of the levels around that fault would pass over the whole text again.
+    pub fn back_to(&mut self, start: Self, faults: usize) {
+        *self = if faults > 1 && self.peek().is_none() { Self { depth: start.depth, ..*self } } else { start };
+    }
+
     /// Goes one level deeper, and returns the level to come back to.
     pub fn descend(&mut self) -> Parse<usize> {
         self.depth += 1;

@@ -3,7 +3,7 @@
 use lineal_model::{Kind, Role, Rowset, Source, fold};
 
 use super::session::Session;
-use super::tokens::{Class, Token, commas, extent, group, sign_at, word_at};
+use super::tokens::{Class, DEPTH_LIMIT, Token, commas, extent, group, sign_at, word_at};
 
 const OPERATORS: &str = "and or not in notin eq ne gt lt ge le";
 const SQL_WORDS: &str = "case when then else is null between like contains distinct escape exists any all some same also eqt net gtt ltt get let true false";
@@ -43,13 +43,14 @@ pub fn references<'t>(tokens: &'t [Token], sql: bool, is_array: &dyn Fn(&str) ->
             found.push((Reference::Variable(token), role));
         }
         if token.opens() {
-            match group(&tokens[at - 1..]).filter(|_| sql && word_at(rest, 0, "select")) {
+            match (sql && word_at(rest, 0, "select")).then(|| group(&tokens[at - 1..])).flatten() {
                 Some((query, tail)) => {
                     found.push((Reference::Query(query), if follows("exists") { Role::Filter } else { role }));
                     at = tokens.len() - tail.len();
                 }
                 None if follows("lag dif lag1 lag2 lag3 lag4 lag12 dif1") => open.push((role.max(Role::Window), false)),
                 None if sql
+                    && open.len() < DEPTH_LIMIT
                     && follows(AGGREGATES)
                     && group(&tokens[at - 1..]).is_some_and(|(inner, _)| commas(inner).len() < 2) =>
                 {
@@ -157,13 +158,14 @@ impl Session<'_> {
 
     /// Applies a `WHERE` condition.
     pub fn filter(&mut self, rows: &mut Rowset, condition: &[Token]) {
+        let place = extent(condition);
         for (reference, _) in references(condition, true, &|_| false) {
             let sources = match reference {
                 Reference::Column { name, .. } => self.required(rows, &name.text, name.place),
                 Reference::Variable(token) => self.variable(token),
                 _ => continue,
             };
-            rows.influenced_by(&sources, Role::Filter, Some(extent(condition)));
+            rows.influenced_by(&sources, Role::Filter, Some(place));
         }
     }
 }

@@ -7,6 +7,7 @@ mod cubes;
 mod dbt;
 mod declared;
 mod estate;
+mod fuzz;
 mod identity;
 mod masking;
 mod openlineage;

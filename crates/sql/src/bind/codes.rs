@@ -14,4 +14,5 @@ pub const DYNAMIC_SQL: Code =
 pub const NOT_SQL: Code = Code::info("not-sql", "Add the edges from the model's measures and columns if they matter.");
 pub const CALL_LIMIT: Code =
     Code::warning("call-limit", "The routine's own lineage is there. Add the edges through this call if they matter.");
+pub const TOO_WIDE: Code = Code::warning("sql-too-wide", "List the columns that are needed in place of the star.");
 pub const FAULT: Code = Code::warning("internal", "This is a fault in lineal. Please report it with the file.");

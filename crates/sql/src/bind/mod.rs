@@ -370,7 +370,7 @@ impl<'a> Binder<'a> {
 }
 
 /// Does recursive work, on a new piece of stack if this one is nearly used up.
-fn deeper<T>(work: impl FnOnce() -> T) -> T {
+pub(crate) fn deeper<T>(work: impl FnOnce() -> T) -> T {
     stacker::maybe_grow(256 << 10, 4 << 20, work)
 }
 

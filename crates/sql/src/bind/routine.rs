@@ -295,7 +295,9 @@ impl<'a> Binder<'a> {
         {
             let Frame { code, connection, steps, owner, scopes, .. } = &self.frame;
             let (code, connection, steps, scopes) = (code.clone(), connection.clone(), steps.clone(), scopes.clone());
-            let local = Local { routine: routine.clone(), code, connection, steps, owner: *owner, scopes };
+            // A copy is made by recursion, through blocks that may nest as deep as the parser lets them.
+            let copy = stacker::grow(8 << 20, || routine.clone());
+            let local = Local { routine: copy, code, connection, steps, owner: *owner, scopes };
             let scope = if routine.temporary { SESSION } else { self.frame.scopes[0] };
             self.locals.insert((scope, fold(&name.name.text)), Rc::new(local));
         }

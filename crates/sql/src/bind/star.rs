@@ -3,10 +3,13 @@
 use lineal_model::{Name, Open, fold, same_name};
 
 use super::Binder;
-use super::codes::UNKNOWN_COLUMN;
+use super::codes::{TOO_WIDE, UNKNOWN_COLUMN};
 use super::rel::{Column, Rel};
 use super::scope::{Range, Scope, Visibility, listed};
 use crate::syntax::{ExprKind, Star};
+
+/// Stars over a join of a query with itself double its columns at every step.
+const MAX_COLUMNS: usize = 16_000;
 
 impl Binder<'_> {
     /// Adds the columns that a star stands for to `into`.
@@ -28,6 +31,14 @@ impl Binder<'_> {
             }
         };
         let first = into.columns().len();
+        if first + ranges.iter().map(|range| range.rel.columns().len()).sum::<usize>() > MAX_COLUMNS {
+            into.push_unlisted();
+            return self.report(
+                TOO_WIDE,
+                star.span,
+                format!("This star was left out, since it gives over {MAX_COLUMNS} columns."),
+            );
+        }
         let mut shared: Vec<&Name> = Vec::new();
         for range in ranges.iter().filter(|range| range.visibility != Visibility::Qualified) {
             if range.visibility == Visibility::Shared && !self.dialect.using_first {

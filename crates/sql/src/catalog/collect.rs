@@ -111,7 +111,7 @@ fn definition<'a>(what: What<'a>, script: Option<&'a Script>, connection: &Conne
 
 impl<'a> Walk<'a, '_> {
     fn statements(&mut self, statements: &'a [Statement]) {
-        statements.iter().for_each(|statement| self.statement(statement));
+        crate::bind::deeper(|| statements.iter().for_each(|statement| self.statement(statement)));
     }
 
     fn statement(&mut self, statement: &'a Statement) {

@@ -168,7 +168,8 @@ impl sqlparser::dialect::Dialect for Grammar {
     }
 
     fn supports_left_associative_joins_without_parens(&self) -> bool {
-        self.dialect.bare_joins
+        // sqlparser nests the joins after one that has no condition by a recursion that it does not guard.
+        self.dialect.bare_joins || stacker::remaining_stack().is_some_and(|left| left < super::RED_ZONE / 2)
     }
 
     fn supports_from_first_select(&self) -> bool {

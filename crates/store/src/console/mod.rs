@@ -74,7 +74,7 @@ impl Store {
 
 #[cfg(test)]
 mod tests {
-    use super::admit;
+    use super::{COOKBOOK, LONGEST_QUERY, admit};
 
     #[test]
     fn what_reaches_past_the_graph_is_refused_however_it_is_written() {
@@ -131,6 +131,42 @@ mod tests {
         assert_eq!(columns("CALL { RETURN 1 AS x } RETURN *, x.limit AS limit, `y z` LIMIT 1"), "limit|y z");
         assert_eq!(columns("RETURN 1 AS b, 2 AS a UNION RETURN 3 AS b, COUNT { RETURN 4 } AS a"), "b|a");
         assert_eq!(columns("CALL db.schema.visualization() YIELD relationships, nodes"), "relationships|nodes");
+    }
+
+    /// `LINEAL_MUTATIONS` sets the rounds, and `LINEAL_MUTATION_SEED` the first round's seed.
+    #[test]
+    fn damaged_recipes_are_admitted_or_refused() {
+        let setting = |name, default| std::env::var(name).map_or(default, |value| value.parse::<u64>().unwrap());
+        let (first, rounds) = (setting("LINEAL_MUTATION_SEED", 0), setting("LINEAL_MUTATIONS", 1_000));
+        let marks =
+            ["`", "``", "'", "\\", "/*", "//", "é", "𝒳", ".", "(", "}", ";", " RETURN ", " AS ", " CALL ", " YIELD "];
+        let mut admitted = 0;
+        for seed in first..first + rounds {
+            let mut random = fastrand::Rng::with_seed(seed);
+            let recipe = &COOKBOOK[random.usize(..COOKBOOK.len())];
+            let mut pieces: Vec<&str> = recipe.query.split_inclusive(|one: char| !one.is_alphanumeric()).collect();
+            for _ in 0..random.usize(1..6) {
+                let at = random.usize(..=pieces.len());
+                let run = at..(at + random.usize(..6)).min(pieces.len());
+                match random.u8(..4) {
+                    0 => pieces.truncate(at),
+                    1 => pieces[run].reverse(),
+                    _ => _ = pieces.splice(run, random.choice(marks)),
+                }
+            }
+            let verdict = std::panic::catch_unwind(|| admit(&pieces.concat()));
+            admitted += u64::from(verdict.unwrap_or_else(|_| panic!("seed {seed}: {}", pieces.concat())).is_ok());
+        }
+        assert!(rounds < 100 || (1..rounds).contains(&admitted));
+    }
+
+    #[test]
+    fn a_query_may_nest_as_deep_as_its_length_allows() {
+        for piece in ["(", "a.", "``", "CALL{", "/**/"] {
+            let query = |bytes: usize| format!("RETURN {}1", piece.repeat(bytes / piece.len()));
+            assert!(admit(&query(LONGEST_QUERY - 10)).is_ok(), "{piece}");
+            assert!(admit(&query(LONGEST_QUERY)).unwrap_err().contains("at most"), "{piece}");
+        }
     }
 
     #[test]

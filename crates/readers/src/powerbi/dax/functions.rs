@@ -7,6 +7,8 @@ use super::{Binder, Value};
 
 /// How deeply the model's own functions may call each other.
 const MAX_CALLS: usize = 32;
+/// Leaves fuel for 10,000 calls of them in one formula.
+const CALL_COST: usize = 200;
 
 const KEYWORDS: &str = "ABS ALPHABETICAL ASC BLANK BLANKS BOOLEAN BOTH COLUMNS CURRENCY DATETIME DAY DECIMAL DEFAULT \
     DENSE DESC DOUBLE EXTENDING FALSE FIRST HIGHESTPARENT HOUR INT64 INTEGER KEEP LAST LOWESTPARENT MINUTE MONTH NONE \
@@ -208,6 +210,7 @@ impl<'a> Binder<'a, '_> {
             parameters.iter().zip(arguments).map(|(name, argument)| (name.clone(), self.columnar_or_value(argument)));
         let bound = bound.collect();
         let outer = (std::mem::replace(&mut self.variables, bound), std::mem::replace(&mut self.code, &formula.code));
+        self.fuel = self.fuel.saturating_sub(CALL_COST);
         self.calls.push(name);
         let value = self.evaluate(body);
         self.calls.pop();

@@ -169,7 +169,7 @@ impl<'a> Parser<'a> {
         }
         self.expression().unwrap_or_else(|fault| {
             self.faults.push(fault);
-            self.cursor = start;
+            self.cursor.back_to(start, self.faults.len());
             let mut depth = 0;
             while let Some(next) = self.cursor.peek().filter(|next| depth > 0 || !",)}".contains(*next)) {
                 depth += i32::from("({".contains(next)) - i32::from(")}".contains(next));

@@ -74,7 +74,7 @@ impl<'a> Evaluator<'a, '_> {
                 let database = if has_database {
                     second
                 } else {
-                    option("Catalog").or(option("Database")).unwrap_or(&Value::Null)
+                    option("Catalog").or(option("Database")).unwrap_or(const { &Value::Null })
                 };
                 let database = database.text().filter(|name| !is_guid(name));
                 let is_nested =

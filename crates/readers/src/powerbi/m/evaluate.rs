@@ -15,6 +15,8 @@ const MAX_DEPTH: usize = 4_000;
 /// Longer texts and lists are not worked out.
 const MAX_TEXT: usize = 1 << 20;
 pub const MAX_ITEMS: usize = 4_096;
+/// Power Query's own limit for a table.
+pub const MAX_COLUMNS: usize = 16_384;
 
 pub enum Slot<'a> {
     Pending(&'a Expr),
@@ -37,7 +39,7 @@ pub struct Call<'a> {
 
 impl<'a> Call<'a> {
     pub fn get(&self, position: usize) -> &Value<'a> {
-        self.arguments.get(position).unwrap_or(&Value::Null)
+        self.arguments.get(position).unwrap_or(const { &Value::Null })
     }
 
     pub fn from(&self, position: usize) -> &[Value<'a>] {

@@ -42,6 +42,9 @@ pub struct Evaluator<'a, 'o> {
     queries: FxHashMap<&'a str, (Slot<'a>, &'a Program, Holder<'a>)>,
     /// The loaded tables that other queries read.
     loaded: FxHashMap<Key, &'a model::Table>,
+    /// What each column of a query gave when it was written, so that a chain of queries is walked once. The column is
+    /// kept so that no other gets its address.
+    written: FxHashMap<*const Column<'a>, (Rc<Column<'a>>, Data)>,
     scopes: Vec<Scope<'a>>,
     /// The table or query that is being evaluated.
     owner: Key,
@@ -75,8 +78,21 @@ impl<'a, 'o> Evaluator<'a, 'o> {
                 ));
             }
         }
-        let (loaded, scopes, calls) = Default::default();
-        Self { model, model_key, estate, out, queries, loaded, scopes, owner: model_key, calls, depth: 0, fuel: FUEL }
+        let (loaded, written, scopes, calls) = Default::default();
+        Self {
+            model,
+            model_key,
+            estate,
+            out,
+            queries,
+            loaded,
+            written,
+            scopes,
+            owner: model_key,
+            calls,
+            depth: 0,
+            fuel: FUEL,
+        }
     }
 
     /// Writes the parameters, and the queries that load no table.
@@ -197,7 +213,10 @@ impl<'a, 'o> Evaluator<'a, 'o> {
     }
 
     /// What depends on a column of another query: that query's own element, which is written here if need be.
-    fn stage(&mut self, holder: Key, column: &Column<'a>) -> Data {
+    fn stage(&mut self, holder: Key, column: &Rc<Column<'a>>) -> Data {
+        if let Some((_, data)) = self.written.get(&Rc::as_ptr(column)) {
+            return data.clone();
+        }
         let mut data = self.data(&column.value);
         let member = match self.loaded.get(&holder) {
             Some(table) => match table.column_from(&column.name) {
@@ -215,6 +234,9 @@ impl<'a, 'o> Evaluator<'a, 'o> {
         };
         data.sources = vec![Source::identity(member)];
         data.reads.clear();
+        if self.fuel > 0 {
+            self.written.insert(Rc::as_ptr(column), (column.clone(), data.clone()));
+        }
         data
     }
 

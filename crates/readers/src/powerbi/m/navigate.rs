@@ -186,8 +186,8 @@ impl<'a> Evaluator<'a, '_> {
                     .any(|name| key.position(name).is_some());
                 let inner = is_named.then(|| self.step_into(navigator, &Value::Record(Rc::new(key)), call.place));
                 Some(match inner {
-                    Some(Value::Navigator(one)) if one.is_table() => {
-                        listing("Data", Value::Navigator(one), Data::default()).into()
+                    Some(Value::Navigator(ref one)) if one.is_table() => {
+                        listing("Data", Value::Navigator(one.clone()), Data::default()).into()
                     }
                     other => other.unwrap_or_else(|| call.get(0).clone()),
                 })

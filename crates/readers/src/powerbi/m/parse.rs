@@ -148,7 +148,7 @@ impl<'a> Parser<'a> {
         let start = self.cursor;
         self.expression().unwrap_or_else(|fault| {
             self.faults.push(fault);
-            self.cursor = start;
+            self.cursor.back_to(start, self.faults.len());
             self.skip_step();
             self.node(start.at, Form::Unparsed)
         })

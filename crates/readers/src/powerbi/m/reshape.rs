@@ -2,7 +2,8 @@
 
 use std::rc::Rc;
 
-use lineal_model::{Place, Role};
+use lineal_model::{Place, Role, fold};
+use rustc_hash::FxHashSet;
 
 use super::Evaluator;
 use super::evaluate::{Call, MAX_ITEMS};
@@ -136,7 +137,8 @@ impl<'a> Evaluator<'a, '_> {
                         for key in keys.names().unwrap_or_default() {
                             side.put(self.named(&side.clone(), key, &Value::Null));
                         }
-                        side.columns.retain(|column| table.position(&column.name).is_none());
+                        let taken: FxHashSet<_> = table.columns.iter().map(|column| fold(&column.name)).collect();
+                        side.columns.retain(|column| !taken.contains(&fold(&column.name)));
                         table.columns.extend(side.columns);
                     }
                     table.open.extend(other.open.iter().take(MAX_ITEMS.saturating_sub(table.open.len())).cloned());

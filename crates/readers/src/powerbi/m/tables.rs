@@ -5,7 +5,7 @@ use std::rc::Rc;
 use lineal_model::{Place, Role, Snippet};
 
 use super::Evaluator;
-use super::evaluate::{Call, text};
+use super::evaluate::{Call, MAX_COLUMNS, text};
 use super::value::{Column, Data, Rest, Table, Value};
 
 /// Functions that give their table back with the same columns and no new dependence.
@@ -47,7 +47,8 @@ impl<'a> Evaluator<'a, '_> {
             return Some(made.into());
         }
         let input = self.table(call.get(0), place);
-        self.fuel = self.fuel.saturating_sub(input.columns.len() / 16);
+        let width = input.columns.len();
+        self.fuel = if width > MAX_COLUMNS { 0 } else { self.fuel.saturating_sub(width / 16) };
         let mut table = Table::clone(&input);
         let row = Value::Record(Rc::new(Table { rows: Data::default(), ..table.clone() }));
         match function {

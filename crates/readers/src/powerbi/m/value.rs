@@ -1,11 +1,13 @@
 //! What an M expression stands for when no data is read: the shape of its value, and where each piece comes from.
 
+use std::mem::{replace, take};
 use std::rc::Rc;
 
 use lineal_model::{Connection, Influence, Key, Kind, Place, Role, Rowset, Snippet, Source, Str, same_name};
 
 use super::navigate::Navigator;
 use super::parse::Expr;
+use crate::powerbi::cursor::with_stack;
 
 #[derive(Clone, Default)]
 pub enum Value<'a> {
@@ -28,6 +30,24 @@ pub enum Value<'a> {
     Function(&'a [Str], &'a Expr, usize),
     /// A function or a constant of the library, or of a connector.
     Builtin(&'a str),
+}
+
+/// Functions that call each other can wrap a value a hundred thousand times, which is too deep to drop on one stack.
+impl Drop for Value<'_> {
+    fn drop(&mut self) {
+        fn release<T: ?Sized, U>(shared: &mut Rc<T>, inside: impl FnOnce(&mut T) -> U) {
+            if let Some(last) = Rc::get_mut(shared) {
+                with_stack(|| drop(inside(last)));
+            }
+        }
+        match self {
+            Value::List(items) => release(items, |items| items.fill(Value::Null)),
+            Value::Many(item) => release(item, take),
+            Value::Staged(_, column) => release(column, take),
+            Value::Table(table) | Value::Record(table) => release(table, take),
+            _ => {}
+        }
+    }
 }
 
 #[derive(Clone, Default)]
@@ -244,6 +264,13 @@ pub struct Branch<'a> {
     pub rest: Rest<'a>,
     /// Names that were dropped or renamed away.
     pub except: Vec<Str>,
+}
+
+/// A query that only passes another on holds it, and so on down a chain of any length.
+impl Drop for Branch<'_> {
+    fn drop(&mut self) {
+        with_stack(|| drop(replace(&mut self.rest, Rest::Any(Value::Null))));
+    }
 }
 
 #[derive(Clone, Default)]

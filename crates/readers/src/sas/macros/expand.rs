@@ -322,6 +322,7 @@ impl<'a> Expander<'a> {
             return self.missing(name, given.is_some(), place);
         };
         if self.calls.len() >= CALL_DEPTH || (self.runaway.contains(name) && self.calls.contains(name)) {
+            self.budget = self.budget.saturating_sub(16 * CALL_DEPTH);
             self.runaway.extend(self.calls.iter().cloned());
             return self.report(LIMIT.at(place, format!("The macro {name} was stopped {CALL_DEPTH} calls deep.")));
         }

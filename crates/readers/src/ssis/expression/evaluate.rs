@@ -3,6 +3,8 @@
 use std::cmp::Ordering;
 use std::fmt;
 
+use rustc_hash::FxHashSet;
+
 use super::Expr;
 
 /// Longer text counts as unknown, so that variables which double each other cannot exhaust memory.
@@ -141,7 +143,8 @@ fn cast(name: &str, length: Option<usize>, value: Constant) -> Option<Constant> 
 fn call(name: &str, arguments: &[Constant]) -> Option<Constant> {
     let count = |count: usize| Integer(count as i64);
     let tokens = |text: &str, delimiters: &str| -> Vec<String> {
-        text.split(|next| delimiters.contains(next)).filter(|token| !token.is_empty()).map(String::from).collect()
+        let delimiters: FxHashSet<char> = delimiters.chars().collect();
+        text.split(|next| delimiters.contains(&next)).filter(|token| !token.is_empty()).map(String::from).collect()
     };
     Some(match (name, arguments) {
         ("ISNULL", [value]) => Truth(*value == Null),

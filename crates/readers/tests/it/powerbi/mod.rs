@@ -23,13 +23,13 @@ fn stored(name: &str) -> String {
 }
 
 /// A table that a query fills.
-fn table(name: &str, columns: &[&str], query: &str) -> Value {
+pub fn table(name: &str, columns: &[&str], query: &str) -> Value {
     let columns: Value = columns.iter().map(|name| json!({ "name": name, "sourceColumn": name })).collect();
     json!({ "name": name, "columns": columns, "partitions": [{ "source": { "type": "m", "expression": query } }] })
 }
 
 /// Orders and customers, with these measures.
-fn sales(measures: &[(&str, &str)]) -> Value {
+pub fn sales(measures: &[(&str, &str)]) -> Value {
     let mut orders = table("Orders", &["CustomerId", "Day", "Qty", "Price", "Status"], &stored("Orders"));
     orders["measures"] =
         measures.iter().map(|(name, formula)| json!({ "name": name, "expression": formula })).collect();
@@ -41,7 +41,7 @@ fn bim(model: &Value) -> String {
 }
 
 /// The database and a model called `M`.
-fn estate(model: &Value) -> Estate {
+pub fn estate(model: &Value) -> Estate {
     Estate::new(&[("dw.sql", DDL), ("M.bim", &bim(model))])
 }
 

@@ -20,6 +20,10 @@ fn check(estate: &Estate, expected: &[(&str, &str)]) {
 
 const EXAMPLE: &str = include_str!("../../../../../examples/roastery/sas/bean_demand.sas");
 
+/// Programs that between them use most of the language.
+pub const PROGRAMS: [&str; 7] =
+    [EXAMPLE, steps::DATA, steps::SQL, steps::PROCEDURES, macros::MACROS, containers::CUBE, containers::MAPS];
+
 #[test]
 fn the_example_reads_the_warehouse() {
     let estate = Estate::new(&[
@@ -35,33 +39,4 @@ fn the_example_reads_the_warehouse() {
         ],
     );
     assert_eq!(estate.codes(), [""; 0]);
-}
-
-#[test]
-fn damaged_programs_end_in_a_result() {
-    let mut random = fastrand::Rng::with_seed(8);
-    let seeds =
-        [EXAMPLE, steps::DATA, steps::SQL, steps::PROCEDURES, macros::MACROS, containers::CUBE, containers::MAPS];
-    let pieces =
-        ["(", ")", ";", "'", "\"", "%", "&", "&&", ".", "=", "-", "é", "%do;", "%end;", "%if", "/*", " as ", ",", ":"];
-    let files: Vec<(String, String)> = (0..400)
-        .map(|at| {
-            let mut words: Vec<&str> =
-                seeds[at % seeds.len()].split_inclusive(|one: char| !one.is_alphanumeric()).collect();
-            for _ in 0..random.usize(1..8) {
-                let (from, to) = (random.usize(..words.len()), random.usize(..words.len()));
-                match random.u8(..3) {
-                    0 => _ = words.drain(from..words.len().min(from + random.usize(1..4))),
-                    1 => words.swap(from, to),
-                    _ => words.insert(from, pieces[to % pieces.len()]),
-                }
-            }
-            (format!("p{at}.sas"), words.concat())
-        })
-        .collect();
-    // `Estate` fails on a panic, or on an edge that has a loose end.
-    for some in files.chunks(20) {
-        let estate = Estate::new(&some.iter().map(|(path, text)| (path.as_str(), text.as_str())).collect::<Vec<_>>());
-        assert!(!estate.graph.edges.is_empty());
-    }
 }

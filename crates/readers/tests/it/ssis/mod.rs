@@ -150,3 +150,20 @@ fn pipeline(components: &[Component]) -> String {
 fn flow(name: &str, components: &[Component]) -> String {
     task(name, &pipeline(components), "")
 }
+
+/// A package that has each expression as a variable and as a derived column, and runs the variable `statement` as SQL.
+pub fn with_expressions<'a>(named: impl Iterator<Item = (String, &'a str)>, statement: &str) -> Estate {
+    let (mut inside, mut columns) = (Vec::new(), String::new());
+    for (name, code) in named.map(|(name, code)| (name, escape(code))) {
+        let attributes = format!(r#"EvaluateAsExpression="True" Expression="{code}" Namespace"#);
+        inside.push(variable(&name, "").replace("Namespace", &attributes));
+        let property = format!(r#"<properties><property name="Expression">{code}</property></properties>"#);
+        columns += &format!(r#"<outputColumn name="{name}" lineageId="d.{name}">{property}</outputColumn>"#);
+    }
+    let derived = Component::plain("d").input("src", &["src.a"]).output(&[]);
+    let rows = flow("Flow", &[read("src", "s", &["a"]), derived, write("t", "d", &["d.x0>a"])]);
+    inside.push(rows.replace("<outputColumns></outputColumns>", &format!("<outputColumns>{columns}</outputColumns>")));
+    let run = set_by("SqlStatementSource", &format!("@[User::{statement}]"));
+    inside.push(task("Run", r#"<SqlTaskData Connection="{DB}" SqlStatementSource=""/>"#, &run));
+    estate(&inside)
+}
