@@ -84,9 +84,7 @@ impl Store {
 
     /// Prepares connections, and opens none yet.
     pub fn connect(settings: &Settings) -> Result<Store> {
-        // An error means that a provider is installed already.
-        #[allow(deprecated, reason = "ring is the provider that the driver is built with")]
-        let _ = rustls::crypto::ring::default_provider().install_default();
+        lineal_tls::install();
         let unusable = |error: neo4rs::Error| Error::Settings(error.to_string());
         let configure = |fetch_size| {
             let mut builder = ConfigBuilder::new()

@@ -41,9 +41,7 @@ pub enum Traversal {
 
 impl Client {
     pub fn new(url: &str, token: &str) -> Result<Client> {
-        // An error means that a provider is installed already.
-        #[allow(deprecated, reason = "ring is the provider that the Neo4j driver is built with")]
-        let _ = rustls::crypto::ring::default_provider().install_default();
+        lineal_tls::install();
         let http = reqwest::Client::builder().no_proxy().build()?;
         let (url, project) = (url.trim_end_matches('/').into(), lineal_store::DEFAULT_PROJECT.into());
         Ok(Client { http, url, token: token.into(), project })

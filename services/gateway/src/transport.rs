@@ -18,19 +18,13 @@ use tokio::task::JoinSet;
 /// How often the certificate's files are read again, so that a renewal needs no restart.
 const RENEWAL: Duration = Duration::from_secs(60);
 
-/// Two providers are linked, so rustls does not choose one by itself. An error means that one is installed already.
-fn choose_cryptography() {
-    #[allow(deprecated, reason = "ring is the provider that the Neo4j driver is built with")]
-    let _ = rustls::crypto::ring::default_provider().install_default();
-}
-
 pub(crate) fn is_loopback(url: &Url) -> bool {
     matches!(url.host_str(), Some("localhost" | "127.0.0.1" | "[::1]"))
 }
 
 /// A client for one server, which follows no redirect. It trusts the system's authorities and those in `ca_file`.
 pub fn client_for(server: &Url, ca_file: Option<&Path>) -> Result<ClientBuilder, String> {
-    choose_cryptography();
+    lineal_tls::install();
     let builder = reqwest::Client::builder().redirect(reqwest::redirect::Policy::none());
     let builder = if is_loopback(server) { builder.no_proxy() } else { builder };
     match ca_file {
@@ -88,7 +82,7 @@ pub struct Tls {
 
 impl Tls {
     pub async fn load(certificate: &Path, key: &Path) -> Result<Tls, String> {
-        choose_cryptography();
+        lineal_tls::install();
         let config = RustlsConfig::from_pem_file(certificate, key).await.map_err(|error| {
             let (certificate, key) = (certificate.display(), key.display());
             format!("{certificate} and {key} must be a PEM certificate and its key, with no passphrase: {error}.")

@@ -33,8 +33,7 @@ pub(crate) fn fetch(repository: Option<&str>, jars: &Path) -> Result<(), Error> 
 async fn fetch_all(lock: &str, repository: &str, local: Option<&Path>, jars: &Path) -> Result<(), Error> {
     let root = Url::parse(&format!("{}/", repository.trim_end_matches('/')));
     let root = root.map_err(|error| Error::Fetch(format!("the repository's address is wrong: {error}")))?;
-    #[allow(deprecated, reason = "ring is the provider that the Neo4j driver is built with")]
-    let _ = rustls::crypto::ring::default_provider().install_default();
+    lineal_tls::install();
     let client = Client::builder().user_agent("lineal").connect_timeout(PATIENCE).read_timeout(PATIENCE);
     let client = client.build().map_err(|error| Error::Fetch(cause(error)))?;
     fs::create_dir(jars).at(jars)?;

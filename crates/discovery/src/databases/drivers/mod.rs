@@ -12,9 +12,7 @@ pub use self::sqlite::file_stamp;
 use super::{Connection, Engine, Error, Session};
 
 pub async fn open(connection: &Connection, password: Option<&str>) -> Result<Box<dyn Session>, Error> {
-    // Two providers are linked, so rustls picks none by itself. This fails only if one is installed already.
-    #[allow(deprecated, reason = "ring is the provider that the Neo4j driver is built with")]
-    let _ = rustls::crypto::ring::default_provider().install_default();
+    lineal_tls::install();
     Ok(match connection.engine {
         Engine::Postgres => Box::new(postgres::open(connection, password).await?),
         Engine::MySql => Box::new(mysql::open(connection, password).await?),

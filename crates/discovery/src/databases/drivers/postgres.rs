@@ -54,7 +54,7 @@ pub async fn open(connection: &Connection, password: Option<&str>) -> Result<Pos
 }
 
 fn tls(connection: &Connection) -> Result<ClientConfig, Error> {
-    let provider = rustls::crypto::CryptoProvider::get_default().expect("it was just installed").clone();
+    let provider = lineal_tls::install();
     let builder = ClientConfig::builder_with_provider(provider.clone()).with_safe_default_protocol_versions();
     let builder = builder.map_err(|error| failure(&error, false))?;
     let verifier: Arc<dyn ServerCertVerifier> = if connection.tls == Tls::Verify {
