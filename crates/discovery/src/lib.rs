@@ -10,7 +10,7 @@ mod settings;
 mod spelling;
 mod value;
 
-pub use classify::{Class, Privacy, SemanticType, classify};
+pub use classify::{Class, Privacy, SemanticType, classify, classify_name};
 pub use files::{Error, FileColumn, FileTable, is_data_file, list_tables, profile_file};
 pub use profile::Profiler;
 pub use profile::report::*;

@@ -76,7 +76,7 @@ pub fn collect(
     progress: &(dyn Fn(usize, usize) + Sync),
 ) -> Result<Collected, CollectError> {
     let mut collected = Collected::default();
-    let files = list(root, selection, &mut collected.summary.skipped)?;
+    let files = list(root, selection, true, &mut collected.summary.skipped)?;
     let done = AtomicUsize::new(0);
     let read_one = |(file, path): &(PathBuf, String)| {
         let outcome = read(file, scan, path).map_err(|cause| CollectError::Io { path: file.clone(), cause });
@@ -155,10 +155,20 @@ fn read(file: &Path, scan: &str, path: &str) -> std::io::Result<Outcome> {
     })
 }
 
+/// A folder's files, each with its path in the folder, and how many were skipped for each reason.
+pub type Listed = (Vec<(PathBuf, String)>, BTreeMap<String, usize>);
+
+/// The files that [`collect`] would look at, and also those that git ignores, as it does most data.
+pub fn list_files(root: &Path, selection: &Selection) -> Result<Listed, CollectError> {
+    let mut skipped = BTreeMap::new();
+    Ok((list(root, selection, false, &mut skipped)?, skipped))
+}
+
 /// The files to read, each with its path in the scan. Links are never followed.
 fn list(
     root: &Path,
     selection: &Selection,
+    git_ignore: bool,
     skipped: &mut BTreeMap<String, usize>,
 ) -> Result<Vec<(PathBuf, String)>, CollectError> {
     let about = root.metadata().map_err(|cause| CollectError::Io { path: root.into(), cause })?;
@@ -170,7 +180,7 @@ fn list(
     let (top, tally, excluded) = (root.to_owned(), pruned.clone(), exclude.clone());
     let mut walk = WalkBuilder::new(root);
     // Only ignore files inside the folder count, so that every checkout of it gives the same scan.
-    walk.standard_filters(false).git_ignore(true).require_git(false).filter_entry(move |entry| {
+    walk.standard_filters(false).git_ignore(git_ignore).require_git(false).filter_entry(move |entry| {
         let reason = reason_to_skip(entry).or_else(|| exclude.is_match(relative(&top, entry)).then_some("excluded"));
         reason.inspect(|reason| count(&mut tally.lock().unwrap_or_else(PoisonError::into_inner), reason)).is_none()
     });

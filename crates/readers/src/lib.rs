@@ -36,7 +36,7 @@ mod workbook;
 pub mod xml;
 
 pub use cache::Cache;
-pub use collect::{CollectError, Collected, Selection, collect, document};
+pub use collect::{CollectError, Collected, Selection, collect, document, list_files};
 pub use compute::{Options, compute};
 pub use folder_settings::{SETTINGS_FILE, parse_toml};
 pub use mask::mask;

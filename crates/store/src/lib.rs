@@ -22,6 +22,8 @@ pub mod keys;
 mod migrate;
 mod notices;
 mod opaque;
+pub mod privacy;
+pub mod profiles;
 mod queue;
 pub mod read;
 mod records;

@@ -66,6 +66,10 @@ impl Lease {
         self.run(cypher!("write/run-update"), json!({"run": id, "properties": {"summary": summary}})).await
     }
 
+    pub async fn report_notes(&self, id: &str, notes: &[String]) -> Result<()> {
+        self.run(cypher!("write/run-update"), json!({"run": id, "properties": {"notes": notes}})).await
+    }
+
     /// Records what a run that commits nothing has done, as JSON.
     pub async fn report_changes(&self, id: &str, changes: &str) -> Result<()> {
         self.run(cypher!("write/run-update"), json!({"run": id, "properties": {"changes": changes}})).await

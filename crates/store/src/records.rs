@@ -118,6 +118,8 @@ pub struct Run {
     pub changes: Option<String>,
     /// Of its scan, when it ended.
     pub warnings: u64,
+    /// What an agent could not read or profile, a sentence each.
+    pub notes: Vec<String>,
 }
 
 /// Refuses a name for a project or scan that could not be typed, shown or indexed.

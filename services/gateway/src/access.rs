@@ -21,6 +21,7 @@ pub struct Principal {
     pub token: Option<Arc<Token>>,
     administrator: bool,
     cypher: bool,
+    values: bool,
     roles: Arc<BTreeMap<String, Role>>,
 }
 
@@ -31,8 +32,8 @@ fn forbidden(message: impl Into<String>) -> ApiError {
 impl From<Bearer> for Principal {
     fn from(bearer: Bearer) -> Self {
         let roles = bearer.roles().into();
-        let Bearer { token, administrator, cypher, groups, .. } = bearer;
-        Self { name: token.user.clone(), groups, token: Some(token.into()), administrator, cypher, roles }
+        let Bearer { token, administrator, cypher, values, groups, .. } = bearer;
+        Self { name: token.user.clone(), groups, token: Some(token.into()), administrator, cypher, values, roles }
     }
 }
 
@@ -40,7 +41,7 @@ impl Principal {
     /// The holder of `admin.token`.
     pub fn administrator() -> Self {
         let (name, groups) = (ADMIN.into(), vec![EVERYONE.into()]);
-        Self { name, groups, token: None, administrator: true, cypher: true, roles: Arc::default() }
+        Self { name, groups, token: None, administrator: true, cypher: true, values: true, roles: Arc::default() }
     }
 
     pub fn kind(&self) -> TokenKind {
@@ -59,6 +60,11 @@ impl Principal {
 
     pub fn may_use_cypher(&self) -> bool {
         self.is_whole() && (self.cypher || self.administrator)
+    }
+
+    /// The values in the profiles of the projects that the user has a role in.
+    pub fn may_see_values(&self) -> bool {
+        self.is_whole() && (self.values || self.administrator)
     }
 
     fn role_of_user(&self, project: &str) -> Option<Role> {
@@ -124,7 +130,7 @@ impl Gateway {
         }
         let scans = self.store.scans(project).await?;
         let scanned = scans.iter().filter_map(|scan| match Definition::of(scan).ok()?.source {
-            Source::Folder { path, .. } => Some(path),
+            Source::Folder { path, .. } | Source::DataFiles { path, .. } => Some(path),
             _ => None,
         });
         let mut allowed =

@@ -13,8 +13,19 @@ use axum::routing::get;
 include!(concat!(env!("OUT_DIR"), "/assets.rs"));
 
 /// The addresses that the app draws itself; `services/web/src/app/App.tsx` says what each shows.
-const PAGES: &[&str] =
-    &["/", "/admin", "/browse", "/cypher", "/explore", "/flows", "/glossary", "/problems", "/search", "/sources"];
+const PAGES: &[&str] = &[
+    "/",
+    "/admin",
+    "/browse",
+    "/cypher",
+    "/explore",
+    "/flows",
+    "/glossary",
+    "/privacy",
+    "/problems",
+    "/search",
+    "/sources",
+];
 
 const NOBODY: &str = "'none'";
 

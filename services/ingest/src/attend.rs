@@ -61,6 +61,7 @@ impl Worker {
     async fn make_round(&self) -> Result<()> {
         let settings = &self.0.settings;
         self.store().announce_worker(self.name(), &settings.projects, settings.lease_term).await?;
+        self.offer_connections().await?;
         let due = self.store().due_projects().await?;
         due.iter().filter(|project| self.looks_after(project)).for_each(|project| self.wake(project));
         self.fold_waiting_events(ABANDONED).await?;

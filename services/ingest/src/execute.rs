@@ -66,6 +66,7 @@ impl Worker {
         let scan = || Some(run.scan.clone());
         let mut change = match &request.action {
             Action::Scan(definition) => self.gather(lease, memory, run, definition.clone(), &request, tracker).await?,
+            Action::Define(definition) => self.define(run, definition).await?,
             Action::ClearScan => Change::removing(Removal { scan: scan(), with_definitions: false }),
             Action::DeleteScan => Change::removing(Removal { scan: scan(), with_definitions: true }),
             Action::ClearProject => Change::removing(Removal { scan: None, with_definitions: false }),

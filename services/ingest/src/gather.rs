@@ -38,7 +38,10 @@ impl Worker {
             brought => brought.flatten(),
         };
         Ok(match definition.map(|definition| definition.source) {
-            Some(Source::Folder { path, .. }) => tokio::fs::try_exists(path).await.unwrap_or(false),
+            Some(Source::Folder { path, .. } | Source::DataFiles { path, .. }) => {
+                tokio::fs::try_exists(path).await.unwrap_or(false)
+            }
+            Some(Source::Database { connection, .. }) => self.connection(&connection).is_some(),
             _ => !Self::needs_supply(run) || lock(&self.0.supplies).contains_key(&run.id),
         })
     }
@@ -46,6 +49,16 @@ impl Worker {
     async fn stored_definition(&self, run: &Run) -> Result<Option<Definition>> {
         let scans = self.store().scans(&run.project).await?;
         Ok(scans.iter().find(|scan| scan.name == run.scan).and_then(|scan| Definition::of(scan).ok()))
+    }
+
+    /// The scan's documents stay until it is next run, so it cannot turn from an agent into something else, or back.
+    pub(crate) async fn define(&self, run: &Run, definition: &Definition) -> Result<Change> {
+        let is_agent = |definition: &Definition| definition.source.agent().is_some();
+        if self.stored_definition(run).await?.is_some_and(|stored| is_agent(&stored) != is_agent(definition)) {
+            return Err(Error::Failed(format!("There is a scan of another kind named {:?}.", run.scan)));
+        }
+        let scan = ScanUpdate { name: run.scan.clone(), definition: serde_json::to_string(definition)?, commit: None };
+        Ok(Change { scan: Some(scan), ..Change::default() })
     }
 
     pub(crate) async fn gather(
@@ -67,7 +80,7 @@ impl Worker {
         }
 
         tracker.report("Reading", 0, 0);
-        let mut consumed = Vec::new();
+        let (mut consumed, mut analysed) = (Vec::new(), Vec::new());
         let supply = match definition.source.clone() {
             Source::Folder { path, include, exclude } => {
                 let (scan, tracker) = (run.scan.clone(), tracker.clone());
@@ -75,6 +88,12 @@ impl Worker {
                 let read = move || collect(&path, &scan, &Selection { include, exclude }, &progress);
                 let Collected { documents, summary } = tokio::task::spawn_blocking(read).await??;
                 Supply::Whole { documents, unchanged: Vec::new(), summary: Some(summary) }
+            }
+            Source::Database { agent, .. } | Source::DataFiles { agent, .. } => {
+                let (supply, profiles) =
+                    self.discover(lease, run, (&definition.source, &agent), request.force, tracker).await?;
+                analysed = profiles;
+                supply
             }
             Source::Events => {
                 let (parcels, written) = fold_inbox(lease, memory, &run.scan).await?;
@@ -97,7 +116,7 @@ impl Worker {
         if let Some(summary) = summary {
             lease.report_summary(&run.id, &serde_json::to_string(&summary)?).await?;
         }
-        Ok(Change { scan: Some(scan), consumed, ..change })
+        Ok(Change { scan: Some(scan), consumed, analysed, ..change })
     }
 }
 

@@ -8,7 +8,7 @@ use lineal_store::{Project, Scan};
 use serde::{Deserialize, Serialize};
 use strum::IntoStaticStr;
 
-use crate::Result;
+use crate::{Agent, Result};
 
 /// Where a scan's documents come from.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -22,9 +22,21 @@ pub enum Source {
     Edits,
     /// OpenLineage events that were posted, folded into one document for each job.
     Events,
+    /// A live database, by the name of a connection in a worker's settings.
+    Database { connection: String, agent: Agent },
+    /// A folder of data files on a worker's machine.
+    DataFiles { path: PathBuf, agent: Agent },
 }
 
 impl Source {
+    /// Its settings, if the scan is a discovery agent.
+    pub fn agent(&self) -> Option<&Agent> {
+        match self {
+            Source::Database { agent, .. } | Source::DataFiles { agent, .. } => Some(agent),
+            _ => None,
+        }
+    }
+
     /// Whether the scan's documents could not be read again if they were removed.
     pub(crate) fn is_only_copy(&self) -> bool {
         matches!(self, Source::Edits | Source::Events)
@@ -76,6 +88,8 @@ pub enum Supply {
 pub enum Action {
     /// Reads the scan by this definition, which then becomes its own, or else by the one that it has.
     Scan(Option<Definition>),
+    /// Makes this the scan's definition, and reads nothing.
+    Define(Definition),
     /// Removes the scan's documents, and keeps its definition.
     ClearScan,
     DeleteScan,
@@ -91,7 +105,7 @@ pub enum Action {
 
 impl Action {
     pub(crate) fn is_about_a_scan(&self) -> bool {
-        matches!(self, Action::Scan(_) | Action::ClearScan | Action::DeleteScan)
+        matches!(self, Action::Scan(_) | Action::Define(_) | Action::ClearScan | Action::DeleteScan)
     }
 }
 

@@ -10,7 +10,9 @@ use lineal_store::write::{Changes, Commit, Computed, Lease, Listed, Manifest, Pl
 use lineal_store::{Revision, Scan};
 use xxhash_rust::xxh3::Xxh3Default;
 
+use crate::agents::Analysed;
 use crate::execute::Tracker;
+use crate::privacy::protect;
 use crate::review::{Reviewed, review};
 use crate::{Definition, Error, ProjectOptions, Result, VERSION, Worker};
 
@@ -81,6 +83,8 @@ pub(crate) struct Change {
     pub removal: Option<Removal>,
     /// The parcels of events that went into `written`.
     pub consumed: Vec<i64>,
+    /// An agent's new profiles.
+    pub analysed: Vec<Analysed>,
     pub mappings: Option<Mappings>,
     pub configured_mappings: Option<Mappings>,
     /// What is missing was not named for removal, so it may be missing by mistake.
@@ -133,7 +137,9 @@ impl Worker {
         let inputs = fingerprint(&manifest, &options);
 
         let (mut plan, mut found) = (None, None);
-        if change.force || project.is_being_written() || project.inputs != Some(inputs) {
+        // Profiles bear on privacy classes, which are worked out with the graph.
+        let touches_profiles = !change.analysed.is_empty() || change.removal.is_some();
+        if change.force || touches_profiles || project.is_being_written() || project.inputs != Some(inputs) {
             tracker.report("Analysing", 0, 0);
             memory.remember(&change.unchanged);
             let known =
@@ -158,6 +164,10 @@ impl Worker {
         }
         tracker.commit();
         tracker.report("Storing", 0, 0);
+        let personal_data = match memory.graph.as_ref().filter(|_| plan.is_some()) {
+            Some((_, graph)) => protect(lease, graph.clone(), &stored_options.all_mappings(), &mut change).await?,
+            None => Vec::new(),
+        };
         let commit = Commit {
             run: change.run.as_deref(),
             written: &change.written,
@@ -181,6 +191,7 @@ impl Worker {
             lease.record_standings(&plan.graph().corrections).await?;
             let dictionary = Dictionary::new(self.store().clone(), lease.project());
             dictionary.follow(plan.graph(), &stored_options.all_mappings()).await?;
+            lease.record_personal_data(&personal_data).await?;
         }
         if change.deletes_project {
             *memory = Memory::default();

@@ -1,10 +1,11 @@
 //! The handle by which work is asked for and waited on.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use lineal_discovery::databases::Connection;
 use lineal_model::Mappings;
 use lineal_store::write::Lease;
 use lineal_store::{DEFAULT_PROJECT, Opaque, Run, RunStatus, Store, check_name, keys};
@@ -35,6 +36,8 @@ pub struct Settings {
     pub webhook: Option<String>,
     /// Without one, the worker leaves exports to others.
     pub exporter: Option<Exporter>,
+    /// The databases that agents can name.
+    pub connections: BTreeMap<String, Connection>,
 }
 
 impl Default for Settings {
@@ -48,6 +51,7 @@ impl Default for Settings {
             keep_runs: 200,
             webhook: None,
             exporter: None,
+            connections: BTreeMap::new(),
         }
     }
 }
@@ -136,7 +140,7 @@ impl Worker {
     }
 
     pub(crate) async fn check_subject(&self, project: &str, scan: &str, action: &Action) -> Result<()> {
-        if let Action::Scan(Some(_)) = action {
+        if let Action::Scan(Some(_)) | Action::Define(_) = action {
             check_name(scan)?;
             self.store().create_project(project).await?;
             return Ok(());

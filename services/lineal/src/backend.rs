@@ -100,6 +100,7 @@ impl Backend {
             keep_runs: settings.worker.keep_runs.unwrap_or(defaults.keep_runs),
             webhook: settings.worker.webhook.clone(),
             exporter: exporter(settings),
+            connections: settings.connections.clone(),
             ..defaults
         };
         let worker = Worker::start(store.clone(), work).await?;

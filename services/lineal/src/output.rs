@@ -118,6 +118,11 @@ pub fn records(format: Format, columns: &[&str], answer: &Value) -> io::Result<E
     Ok(ExitCode::from(u8::from(*answer == false)))
 }
 
+/// The items of a list that the API answered.
+pub fn list(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}
+
 /// A value as one cell shows it.
 pub fn shown(value: &Value) -> String {
     match value {

@@ -28,7 +28,7 @@ const START: &str = "mutation($project: String, $name: String, $path: String, $i
     { id scan status error summaryText summary progress { step done total } }
 }";
 const POLL: &str = "query($project: String, $id: ID!) {
-    run(project: $project, id: $id) { id scan status error summaryText summary progress { step done total } }
+    run(project: $project, id: $id) { id scan status error notes summaryText summary progress { step done total } }
 }";
 const DIAGNOSTICS: &str = "query($project: String, $scan: String) {
     diagnostics(project: $project, scan: $scan, first: 1) { counts { severity code count } }
@@ -168,6 +168,8 @@ pub struct Run {
     progress: Option<Progress>,
     #[serde(default)]
     diagnostics: Vec<Count>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    notes: Vec<String>,
 }
 
 #[derive(Deserialize)]
@@ -246,6 +248,7 @@ impl fmt::Display for Run {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Scan {}: {}", self.scan, self.status.to_lowercase().replace('_', " "))?;
         self.summary_text.iter().flat_map(|text| text.lines()).try_for_each(|line| write!(f, "\n  {line}"))?;
+        self.notes.iter().try_for_each(|note| write!(f, "\n  warning: {}", output::plain(note)))?;
         let warnings = self.diagnostics.iter().filter(|count| count.severity != "INFO");
         let warnings: Vec<String> = warnings.map(|Count { code, count, .. }| format!("{count} {code}")).collect();
         if !warnings.is_empty() {

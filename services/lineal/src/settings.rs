@@ -1,12 +1,14 @@
 //! Layered settings. Later layers win: the user's file, the working folder's file, the environment. Each command
 //! puts its flags on top. `docs/settings.md` lists every key.
 
+use std::collections::BTreeMap;
 use std::num::{NonZeroU32, NonZeroU64, NonZeroUsize};
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use anyhow::{Context, anyhow, bail};
 use config::{Config, FileFormat};
+use lineal_discovery::databases::Connection;
 use lineal_model::{Mappings, Platform};
 use lineal_readers::SETTINGS_FILE;
 use serde::Deserialize;
@@ -37,6 +39,8 @@ const PATH_KEYS: &[&str] = &[
     "tls.key",
     "tls.ca_file",
 ];
+/// The same, in each connection.
+const CONNECTION_PATH_KEYS: &[&str] = &["path", "ca_file", "password_file"];
 /// These choose code to run or whom to trust, so a file that merely lies in a checkout may not set them.
 const TRUSTED_KEYS: &[&str] = &["neo4j.jars", "neo4j.cache_dir", "oidc.issuer", "tls.ca_file", "metrics.token"];
 
@@ -54,6 +58,7 @@ pub struct Settings {
     pub worker: Worker,
     pub neo4j: Neo4j,
     pub log: Log,
+    pub connections: BTreeMap<String, Connection>,
     mappings: Option<Mappings>,
     /// The folder of the only file with mappings, if there is just one.
     #[serde(skip)]
@@ -244,10 +249,13 @@ impl Settings {
                 false => value.into(),
             };
             // Each variable is tried alone, so that the error can name it.
-            let alone = Config::builder().set_override(&key, value.clone()).and_then(|alone| alone.build());
-            alone
-                .and_then(Config::try_deserialize::<Settings>)
-                .with_context(|| format!("{name} is not a valid setting"))?;
+            // One key is not a whole connection.
+            if !key.starts_with("connections.") {
+                let alone = Config::builder().set_override(&key, value.clone()).and_then(|alone| alone.build());
+                alone
+                    .and_then(Config::try_deserialize::<Settings>)
+                    .with_context(|| format!("{name} is not a valid setting"))?;
+            }
             builder = builder.set_override(key, value)?;
         }
         let mappings_folder = folders.pop().filter(|_| folders.is_empty());
@@ -288,6 +296,17 @@ impl Layer {
         for &key in PATH_KEYS {
             let Some(value) = entry(&mut table, key) else { continue };
             rebase(value, &folder);
+        }
+        let connections = table.get_mut("connections").and_then(toml::Value::as_table_mut);
+        for (_, connection) in connections.into_iter().flatten() {
+            if !self.trusted && connection.get("engine").and_then(toml::Value::as_str) == Some("odbc") {
+                bail!(
+                    "{name} has an ODBC connection, which chooses code to run: to allow that, name the file with --config."
+                );
+            }
+            for &key in CONNECTION_PATH_KEYS {
+                connection.get_mut(key).into_iter().for_each(|value| rebase(value, &folder));
+            }
         }
         Ok((folder, table, mappings))
     }

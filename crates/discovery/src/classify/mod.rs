@@ -3,6 +3,7 @@
 //! Values that prove themselves, by a checksum or an unmistakable form, need no name. Values that anything could have
 //! need one, and a name counts only where the values do not contradict it: `email_sent` holds no addresses.
 
+mod by_name;
 mod names;
 pub(crate) mod places;
 mod shapes;
@@ -11,6 +12,7 @@ mod words;
 use serde::{Deserialize, Serialize};
 
 use self::SemanticType::*;
+pub use self::by_name::classify_name;
 use self::names::Name;
 pub(crate) use self::names::names_a_date;
 use self::places::{Atlas, WORLD};

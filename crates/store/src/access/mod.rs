@@ -59,6 +59,8 @@ pub struct Rights {
     pub administrator: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cypher: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub values: Option<bool>,
 }
 
 /// A user or a group.
@@ -68,6 +70,7 @@ pub struct Account {
     pub name: String,
     pub administrator: bool,
     pub cypher: bool,
+    pub values: bool,
     /// A user's groups, or a group's users.
     pub memberships: Vec<String>,
     pub updated_by: Option<String>,

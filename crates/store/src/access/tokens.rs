@@ -73,6 +73,7 @@ pub struct Bearer {
     pub token: Token,
     pub administrator: bool,
     pub cypher: bool,
+    pub values: bool,
     pub groups: Vec<String>,
     roles: Vec<(String, String)>,
 }

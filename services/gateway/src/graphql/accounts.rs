@@ -40,6 +40,11 @@ impl Me {
         self.0.may_use_cypher()
     }
 
+    /// May see the values in profiles: ranges, distributions and commonest values.
+    async fn values(&self) -> bool {
+        self.0.may_see_values()
+    }
+
     /// With `everyone`.
     async fn groups(&self) -> &[String] {
         &self.0.groups
@@ -65,6 +70,8 @@ pub struct User {
     administrator: bool,
     /// Given to the user directly. A group can give it too.
     cypher: bool,
+    /// May see the values in profiles. A group can give it too.
+    values: bool,
     /// With `everyone`.
     groups: Vec<String>,
     /// Who last changed the user.
@@ -82,6 +89,8 @@ struct UserGroup {
     administrator: bool,
     /// Its users may run Cypher.
     cypher: bool,
+    /// Its users may see the values in profiles.
+    values: bool,
     /// Their names.
     users: Vec<String>,
     /// Who last changed the group.
@@ -106,11 +115,12 @@ struct Grant {
 }
 
 impl From<Account> for User {
-    fn from(Account { name, administrator, cypher, memberships, updated_by, updated_at }: Account) -> Self {
+    fn from(Account { name, administrator, cypher, values, memberships, updated_by, updated_at }: Account) -> Self {
         Self {
             name,
             administrator,
             cypher,
+            values,
             groups: memberships,
             updated_by,
             updated_at: updated_at.and_then(timestamp),
@@ -120,8 +130,8 @@ impl From<Account> for User {
 
 impl From<Account> for UserGroup {
     fn from(account: Account) -> Self {
-        let User { name, administrator, cypher, groups, updated_by, updated_at } = account.into();
-        Self { name, administrator, cypher, users: groups, updated_by, updated_at }
+        let User { name, administrator, cypher, values, groups, updated_by, updated_at } = account.into();
+        Self { name, administrator, cypher, values, users: groups, updated_by, updated_at }
     }
 }
 
@@ -191,9 +201,10 @@ impl AccountMutation {
         #[graphql(desc = "Replaces the user's groups.")] groups: Option<Vec<String>>,
         administrator: Option<bool>,
         cypher: Option<bool>,
+        values: Option<bool>,
     ) -> Result<User> {
         let Session { gateway, principal, .. } = self::administrator(ctx)?;
-        let rights = Rights { administrator, cypher };
+        let rights = Rights { administrator, cypher, values };
         Ok(gateway.store.save_user(&name, groups.as_deref(), rights, &principal.name).await?.into())
     }
 
@@ -210,9 +221,10 @@ impl AccountMutation {
         name: String,
         administrator: Option<bool>,
         cypher: Option<bool>,
+        values: Option<bool>,
     ) -> Result<UserGroup> {
         let Session { gateway, principal, .. } = self::administrator(ctx)?;
-        Ok(gateway.store.save_group(&name, Rights { administrator, cypher }, &principal.name).await?.into())
+        Ok(gateway.store.save_group(&name, Rights { administrator, cypher, values }, &principal.name).await?.into())
     }
 
     /// Deletes a group and its roles. Its users stay. For administrators of the server.

@@ -3,6 +3,7 @@
 //! A resolver reaches a project only through [`session::Access::project`], which checks the caller's role.
 
 mod accounts;
+mod agents;
 mod answer;
 mod browse;
 mod business;
@@ -21,6 +22,8 @@ mod limits;
 mod lineage;
 mod loaders;
 mod plain;
+mod privacy;
+mod profiles;
 mod projects;
 mod review;
 mod scans;
@@ -70,6 +73,9 @@ pub struct Query(
     diagnostics::DiagnosticQuery,
     projects::ProjectQuery,
     scans::ScanQuery,
+    agents::AgentQuery,
+    profiles::ProfileQuery,
+    privacy::PrivacyQuery,
     schedules::ScheduleQuery,
     freshness::FreshnessQuery,
     review::ReviewQuery,
@@ -88,6 +94,8 @@ pub struct Mutation(
     search::SearchMutation,
     projects::ProjectMutation,
     scans::ScanMutation,
+    agents::AgentMutation,
+    privacy::PrivacyMutation,
     dictionary::DictionaryMutation,
     accounts::AccountMutation,
     tokens::TokenMutation,

@@ -75,7 +75,7 @@ enum RunStatus {
     Running,
     /// Its graph can be queried.
     Succeeded,
-    /// Its graph can be queried, and its scan has diagnostics to look at.
+    /// Its graph can be queried, and it has `notes`, or its scan diagnostics, to look at.
     SucceededWithWarnings,
     /// It changed nothing; `error` says why.
     Failed,
@@ -125,6 +125,8 @@ pub struct Run {
     changes: Option<Json<Value>>,
     /// How many of its scan's diagnostics are more than information.
     warnings: u64,
+    /// What an agent could not read or profile, a sentence each.
+    notes: Vec<String>,
     /// Null unless it is running.
     progress: Option<Progress>,
 }
@@ -139,7 +141,7 @@ impl From<lineal_store::Run> for Run {
         let status = match run.status {
             Stored::Queued => RunStatus::Queued,
             Stored::Running => RunStatus::Running,
-            Stored::Succeeded if run.warnings > 0 => RunStatus::SucceededWithWarnings,
+            Stored::Succeeded if run.warnings > 0 || !run.notes.is_empty() => RunStatus::SucceededWithWarnings,
             Stored::Succeeded => RunStatus::Succeeded,
             Stored::Failed => RunStatus::Failed,
             Stored::Refused => RunStatus::Refused,
@@ -162,6 +164,7 @@ impl From<lineal_store::Run> for Run {
             summary_text: summary.map(|summary| summary.to_string()),
             changes: json(&run.changes),
             warnings: run.warnings,
+            notes: run.notes,
             progress: step.map(|step| Progress { step, done: run.done, total: run.total }),
         }
     }
@@ -199,7 +202,7 @@ impl ScanQuery {
     }
 }
 
-fn folder(path: &str) -> Result<PathBuf> {
+pub fn folder(path: &str) -> Result<PathBuf> {
     std::path::absolute(path)
         .map_err(|error| ApiError::bad_request(format!("The path {path:?} cannot be used: {error}.")))
 }

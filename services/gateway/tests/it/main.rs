@@ -12,6 +12,7 @@ mod http;
 mod intake;
 mod lineage;
 mod people;
+mod privacy;
 mod random;
 mod rights;
 mod scans;

@@ -36,7 +36,8 @@ const EXCEPTIONS: &[(Needs, &str)] = &[
     (Needs::Steward, "saveAnnotationField deleteAnnotationField saveLinkType deleteLinkType importDictionary"),
     (Needs::Steward, "saveTerm renameTerm deleteTerm equate unequate"),
     (Needs::Steward, "correctEdge dismissWarning undoCorrection importCorrections"),
-    (Needs::Administrator, "grants"),
+    (Needs::Steward, "rulePrivacy withdrawPrivacyRuling"),
+    (Needs::Administrator, "grants connections"),
     (Needs::Server, "users groups saveUser deleteUser saveGroup deleteGroup inviteUser cypher"),
 ];
 

@@ -9,18 +9,18 @@ use crate::api::{self, Api, Target};
 use crate::output::{self, Format};
 
 const ME: &str =
-    "query($project: String) { me { name role(project: $project) administrator cypher groups expiresAt } }";
-const USERS: &str = "{ users { name groups administrator cypher } }";
-const GROUPS: &str = "{ groups { name users administrator cypher } }";
+    "query($project: String) { me { name role(project: $project) administrator cypher values groups expiresAt } }";
+const USERS: &str = "{ users { name groups administrator cypher values } }";
+const GROUPS: &str = "{ groups { name users administrator cypher values } }";
 const GRANTS: &str = "query($project: String) { grants(project: $project) { user group role updatedBy updatedAt } }";
 const INVITE: &str = "mutation($name: String!, $groups: [String!], $days: Int!) {
     inviteUser(name: $name, groups: $groups, days: $days) { secret token { user expiresAt } }
 }";
-const SAVE_USER: &str = "mutation($name: String!, $groups: [String!], $administrator: Boolean, $cypher: Boolean) {
-    saveUser(name: $name, groups: $groups, administrator: $administrator, cypher: $cypher) { name groups administrator cypher }
+const SAVE_USER: &str = "mutation($name: String!, $groups: [String!], $administrator: Boolean, $cypher: Boolean, $values: Boolean) {
+    saveUser(name: $name, groups: $groups, administrator: $administrator, cypher: $cypher, values: $values) { name groups administrator cypher values }
 }";
-const SAVE_GROUP: &str = "mutation($name: String!, $administrator: Boolean, $cypher: Boolean) {
-    saveGroup(name: $name, administrator: $administrator, cypher: $cypher) { name users administrator cypher }
+const SAVE_GROUP: &str = "mutation($name: String!, $administrator: Boolean, $cypher: Boolean, $values: Boolean) {
+    saveGroup(name: $name, administrator: $administrator, cypher: $cypher, values: $values) { name users administrator cypher values }
 }";
 const DELETE_USER: &str = "mutation($user: String!) { deleteUser(name: $user) }";
 const DELETE_GROUP: &str = "mutation($group: String!) { deleteGroup(name: $group) }";
@@ -29,8 +29,8 @@ const GRANT: &str = "mutation($project: String, $user: String, $group: String, $
 }";
 const REVOKE: &str = "mutation($project: String, $user: String, $group: String) { revoke(project: $project, user: $user, group: $group) }";
 
-const USER: &[&str] = &["name", "groups", "administrator", "cypher"];
-const GROUP: &[&str] = &["name", "users", "administrator", "cypher"];
+const USER: &[&str] = &["name", "groups", "administrator", "cypher", "values"];
+const GROUP: &[&str] = &["name", "users", "administrator", "cypher", "values"];
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -101,6 +101,9 @@ struct Rights {
     /// Whether it may run Cypher, which sees every project
     #[arg(long)]
     cypher: Option<bool>,
+    /// Whether it may see the values in profiles
+    #[arg(long)]
+    values: Option<bool>,
 }
 
 #[derive(clap::Args)]
@@ -115,20 +118,24 @@ struct Holder {
 pub fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
     api::with(context, &args.target, async |api| {
         let (query, variables, columns): (_, _, &[&str]) = match &args.action {
-            Action::Me => (ME, json!({}), &["name", "role", "administrator", "cypher", "groups", "expiresAt"]),
+            Action::Me => {
+                (ME, json!({}), &["name", "role", "administrator", "cypher", "values", "groups", "expiresAt"])
+            }
             Action::Invite { name, groups, days } => {
                 return invite(api, json!({"name": name, "groups": groups.groups, "days": days}), context).await;
             }
             Action::Users => (USERS, json!({}), USER),
-            Action::User { name, groups: Groups { groups }, rights: Rights { administrator, cypher } } => (
+            Action::User { name, groups: Groups { groups }, rights: Rights { administrator, cypher, values } } => (
                 SAVE_USER,
-                json!({"name": name, "groups": groups, "administrator": administrator, "cypher": cypher}),
+                json!({"name": name, "groups": groups, "administrator": administrator, "cypher": cypher, "values": values}),
                 USER,
             ),
             Action::Groups => (GROUPS, json!({}), GROUP),
-            Action::Group { name, rights: Rights { administrator, cypher } } => {
-                (SAVE_GROUP, json!({"name": name, "administrator": administrator, "cypher": cypher}), GROUP)
-            }
+            Action::Group { name, rights: Rights { administrator, cypher, values } } => (
+                SAVE_GROUP,
+                json!({"name": name, "administrator": administrator, "cypher": cypher, "values": values}),
+                GROUP,
+            ),
             Action::Delete(Holder { user: Some(user), .. }) => (DELETE_USER, json!({ "user": user }), &[]),
             Action::Delete(Holder { group, .. }) => (DELETE_GROUP, json!({ "group": group }), &[]),
             Action::Grants => (GRANTS, json!({}), &["user", "group", "role", "updatedBy", "updatedAt"]),

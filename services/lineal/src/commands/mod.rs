@@ -4,9 +4,11 @@
 //! graph wraps its work in [`crate::api::with`], and prints through [`crate::output`].
 
 mod access;
+mod agent;
 mod completions;
 mod corrections;
 mod cypher;
+mod data;
 mod dictionary;
 mod diff;
 mod equate;
@@ -16,6 +18,7 @@ mod extract;
 mod lineage;
 mod login;
 mod mcp;
+mod privacy;
 mod profile;
 mod reindex;
 mod reports;
@@ -74,6 +77,13 @@ pub enum Command {
     Diff(diff::Args),
     /// Show the figures of a data file and which columns are private, with no database
     Profile(profile::Args),
+    /// List, save, run and delete the agents that crawl and profile databases and folders of data files
+    #[command(alias = "agents")]
+    Agent(agent::Args),
+    /// Show the profile that an agent has stored for a table, file or column
+    Data(data::Args),
+    /// List the reports that show personal data, see how it gets there, or overrule a column's class
+    Privacy(privacy::Args),
     /// List what reaches no report or export, and what is read but never written
     Unused(unused::Args),
     /// Answer a coding assistant over the Model Context Protocol
@@ -118,6 +128,9 @@ impl Command {
             Command::Extract(args) => extract::run(args, context),
             Command::Diff(args) => diff::run(args, context),
             Command::Profile(args) => profile::run(args, context),
+            Command::Agent(args) => agent::run(args, context),
+            Command::Data(args) => data::run(args, context),
+            Command::Privacy(args) => privacy::run(args, context),
             Command::Unused(args) => unused::run(args, context),
             Command::Mcp(args) => mcp::run(args, context),
             Command::Dictionary(args) => dictionary::run(args, context),

@@ -1,5 +1,6 @@
 //! End-to-end tests of the real program.
 
+mod agents;
 mod client;
 mod corrections;
 mod extract;

@@ -4,6 +4,7 @@ import {
   FolderKanban,
   History,
   KeyRound,
+  Radar,
   ScanLine,
   ShieldCheck,
   Shuffle,
@@ -18,6 +19,7 @@ import { SideLink } from '../ui/SideLink';
 import { Loading } from '../ui/states';
 import { capital } from '../ui/words';
 import { Access } from './Access';
+import { Agents } from './Agents';
 import { Dictionary } from './Dictionary';
 import { Mappings } from './Mappings';
 import { Projects } from './Projects';
@@ -28,6 +30,7 @@ import { Users } from './Users';
 
 const SECTIONS = [
   { name: 'scans', of: 'This project', needs: 'administers', Icon: ScanLine, Body: Scans },
+  { name: 'agents', of: 'This project', needs: 'administers', Icon: Radar, Body: Agents },
   { name: 'runs', of: 'This project', needs: 'administers', Icon: History, Body: Runs },
   { name: 'schedules', of: 'This project', needs: 'administers', Icon: CalendarClock, Body: Schedules },
   { name: 'mappings', of: 'This project', needs: 'administers', Icon: Shuffle, Body: Mappings },

@@ -38,17 +38,21 @@ const DIALECTS = [
   'sqlite',
 ];
 
-const isActive = (run: RunFragment) => run.status === 'QUEUED' || run.status === 'RUNNING';
+export const isActive = (run: RunFragment) => run.status === 'QUEUED' || run.status === 'RUNNING';
 
-/** The project's runs, followed closely while one is going. When the last ends, everything else is out of date. */
-function useRuns() {
-  const query = useData(RunList, {}, { poll: (data) => (data?.runs.some(isActive) ? 700 : 10_000) });
-  const active = query.data?.runs.some(isActive) ?? false;
+/** When the last run ends, everything else is out of date. */
+export function useRefreshAfter(active: boolean) {
   const wasActive = useRef(false);
   useEffect(() => {
     if (wasActive.current && !active) void cache.invalidateQueries();
     wasActive.current = active;
   }, [active]);
+}
+
+/** The project's runs, followed closely while one is going. */
+function useRuns() {
+  const query = useData(RunList, {}, { poll: (data) => (data?.runs.some(isActive) ? 700 : 10_000) });
+  useRefreshAfter(query.data?.runs.some(isActive) ?? false);
   return query;
 }
 
@@ -199,7 +203,7 @@ export function Scans() {
   );
 }
 
-const seconds = ({ startedAt, finishedAt }: RunFragment) =>
+export const seconds = ({ startedAt, finishedAt }: RunFragment) =>
   startedAt && finishedAt ? (Date.parse(finishedAt) - Date.parse(startedAt)) / 1000 : null;
 
 export function Runs() {

@@ -13,17 +13,25 @@ interface Account {
   name: string;
   administrator: boolean;
   cypher: boolean;
+  values: boolean;
 }
 
 const EVERYONE = 'everyone';
-const rightsText = ({ administrator, cypher }: Account) =>
-  administrator ? 'Administers the server' : cypher ? 'May run Cypher' : '';
-const rightsOf = ({ has }: Entered) => ({ administrator: has('administrator'), cypher: has('cypher') });
+const rightsText = ({ administrator, cypher, values }: Account) =>
+  administrator
+    ? 'Administers the server'
+    : [cypher && 'May run Cypher', values && 'May see values'].filter(Boolean).join(', ');
+const rightsOf = ({ has }: Entered) => ({
+  administrator: has('administrator'),
+  cypher: has('cypher'),
+  values: has('values'),
+});
 
 const RightFields = ({ account }: { account?: Account }) => (
   <>
     <Checkbox label="Administers the whole server" name="administrator" defaultChecked={account?.administrator} />
     <Checkbox label="May run Cypher, which sees every project" name="cypher" defaultChecked={account?.cypher} />
+    <Checkbox label="May see the values in profiles" name="values" defaultChecked={account?.values} />
   </>
 );
 

@@ -3,6 +3,7 @@ import { Admin } from '../admin/Admin';
 import { at } from '../api/root';
 import { getToken, onTokenChange } from '../api/token';
 import { Glossary } from '../business/Glossary';
+import { PrivacyReport } from '../data/PrivacyReport';
 import { Explorer } from '../explorer/Explorer';
 import { Browse } from '../pages/Browse';
 import { Cypher } from '../pages/Cypher';
@@ -27,6 +28,7 @@ const SCREENS: Record<string, ComponentType> = {
   '/explore': Explorer,
   '/flows': Flows,
   '/glossary': Glossary,
+  '/privacy': PrivacyReport,
   '/problems': Problems,
   '/search': Search,
   '/sources': Sources,

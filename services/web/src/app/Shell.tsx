@@ -21,6 +21,7 @@ const LINKS = [
   ['/explore', 'Explorer'],
   ['/flows', 'Source to target'],
   ['/glossary', 'Glossary'],
+  ['/privacy', 'Privacy'],
   ['/sources', 'External'],
   ['/problems', 'Problems'],
   ['/cypher', 'Cypher'],

@@ -4,6 +4,7 @@ import { useData } from '../api/hooks';
 import { here, useParam } from '../app/address';
 import { BusinessTab } from '../business/BusinessTab';
 import { StatusBadge } from '../business/parts';
+import { DataTab } from '../data/DataTab';
 import { IconButton, Tabs } from '../ui/controls';
 import { exploreHref, KindTile, selecting } from '../ui/elements';
 import { copy } from '../ui/feedback';
@@ -14,7 +15,7 @@ import { Panel } from './Panel';
 import { TechTab, type Element } from './TechTab';
 import { UsageTab } from './UsageTab';
 
-const TABS = { tech: TechTab, business: BusinessTab, usage: UsageTab, history: HistoryTab };
+const TABS = { tech: TechTab, business: BusinessTab, data: DataTab, usage: UsageTab, history: HistoryTab };
 
 function Intro({ element: { id, path, ancestors } }: { element: Element }) {
   return (
@@ -68,7 +69,9 @@ export function ElementPanel({ id }: { id: string }) {
     );
   }
 
-  const names = Object.keys(TABS) as (keyof typeof TABS)[];
+  const names = (Object.keys(TABS) as (keyof typeof TABS)[]).filter(
+    (name) => name !== 'data' || element.level !== 'SYSTEM',
+  );
   const tab = names.find((name) => name === asked) ?? 'tech';
   const Tab = TABS[tab];
   return (

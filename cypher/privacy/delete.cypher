@@ -1,0 +1,2 @@
+UNWIND $rows AS key
+MATCH (d:PersonalData {key: key}) DELETE d

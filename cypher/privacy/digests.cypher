@@ -1,0 +1,1 @@
+MATCH (d:PersonalData {project: $project}) RETURN [d.key, d.digest] AS row

@@ -1,0 +1,2 @@
+MATCH (r:PrivacyRuling {key: $key}) DELETE r
+RETURN count(*) AS deleted

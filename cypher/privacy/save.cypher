@@ -1,0 +1,3 @@
+UNWIND $rows AS row
+MERGE (d:PersonalData {key: row.key})
+SET d:InProject, d.project = $project, d += row

@@ -1,0 +1,1 @@
+MATCH (w:Worker {name: $worker}) SET w.connections = $connections

@@ -1,0 +1,1 @@
+SHOW INDEXES YIELD name, labelsOrTypes WHERE labelsOrTypes = ['ValuesKey'] RETURN name
