@@ -61,7 +61,7 @@ async fn connect(context: &Context, target: &Target, own: &mut Option<Backend>) 
         std::env::var("LINEAL_TOKEN").ok().map(|token| token.trim().to_owned()).filter(|it| !it.is_empty());
     if let Some(server) = target.server.as_ref().filter(|server| !server.is_empty()) {
         let api = Api::remote(server, String::new(), project, settings)?;
-        let token = given_token.or_else(|| DataFolder::open(settings).ok()?.login(&api.url("")));
+        let token = given_token.or_else(|| DataFolder::find(settings)?.login(&api.url("")));
         return Ok(
             api.with_token(token.context("--server needs a token: put it in LINEAL_TOKEN, or use `lineal login`.")?)
         );

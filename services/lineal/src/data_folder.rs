@@ -29,11 +29,15 @@ impl Drop for Announcement {
 }
 
 impl DataFolder {
+    /// Where it is, whether or not it exists.
+    pub fn find(settings: &Settings) -> Option<DataFolder> {
+        settings.data_dir.clone().or_else(|| Some(dirs::data_local_dir()?.join("lineal"))).map(DataFolder)
+    }
+
     pub fn open(settings: &Settings) -> anyhow::Result<DataFolder> {
-        let path = settings.data_dir.clone().or_else(|| Some(dirs::data_local_dir()?.join("lineal")));
-        let path = path.context("This account has no data folder: set LINEAL_DATA_DIR.")?;
-        create_private_folder(&path)?;
-        Ok(DataFolder(path))
+        let folder = DataFolder::find(settings).context("This account has no data folder: set LINEAL_DATA_DIR.")?;
+        create_private_folder(folder.path())?;
+        Ok(folder)
     }
 
     pub fn path(&self) -> &Path {

@@ -20,7 +20,7 @@ const KEEPER_SOURCE: &str = include_str!("../java/Keeper.java");
 
 #[derive(Clone, Debug)]
 pub(crate) struct Installation {
-    java: Java,
+    pub java: Java,
     jars: PathBuf,
     /// In a fixed order, as the class-data archive needs, and relative to `jars`, to fit in Windows' limits.
     class_path: Vec<PathBuf>,

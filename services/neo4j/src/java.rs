@@ -32,6 +32,12 @@ impl Java {
         output.status.success().then(|| Java { program, build: String::from_utf8_lossy(&output.stderr).into_owned() })
     }
 
+    /// Whether it has the archive of its own classes, which ours builds on. A trimmed runtime may not, and then refuses
+    /// to start if it is asked to write one.
+    pub fn shares_classes(&self) -> bool {
+        self.build.contains(", sharing")
+    }
+
     pub fn command(&self) -> Command {
         Command::new(&self.program)
     }
@@ -45,7 +51,14 @@ fn version(build: &str) -> Option<(u32, &str)> {
 
 #[cfg(test)]
 mod tests {
-    use super::version;
+    use super::{Java, version};
+
+    #[test]
+    fn a_trimmed_runtime_is_not_asked_to_archive_classes() {
+        let java =
+            |mode| Java { program: "java".into(), build: format!("OpenJDK 64-Bit Server VM (build 17, {mode})") };
+        assert!(java("mixed mode, sharing").shares_classes() && !java("mixed mode").shares_classes());
+    }
 
     #[test]
     fn reads_each_style_of_version() {

@@ -77,7 +77,8 @@ struct Jvm {
 impl Jvm {
     fn start(launch: &Launch) -> Result<Jvm, Error> {
         let archive = &launch.installation.archive;
-        let lock = if archive.exists() { None } else { try_lock(&archive.with_extension("lock")).ok().flatten() };
+        let wanted = launch.installation.java.shares_classes() && !archive.exists();
+        let lock = wanted.then(|| try_lock(&archive.with_extension("lock")).ok().flatten()).flatten();
         let recording = lock.map(|lock| (archive.with_extension("part"), lock));
         let record = recording.as_ref().map(|(part, _)| path_option("-XX:ArchiveClassesAtExit=", part));
         let mut command = launch.command(record.as_slice())?;

@@ -132,3 +132,15 @@ fn a_request_in_flight_is_answered_before_the_server_stops() {
         assert_eq!(stopping.join().unwrap(), Some(0));
     }
 }
+
+/// Only the server that took an upload has its documents, so no other could finish the run.
+#[cfg(unix)]
+#[test]
+fn an_upload_that_was_accepted_is_finished_before_the_server_stops() {
+    let machine = Machine::on_shared_neo4j().with("LINEAL_GATEWAY__SHUTDOWN_SECONDS", "300");
+    let mut served = machine.serve(&[]);
+    let upload = json!({"project": machine.project(), "scan": "ci", "documents": [{"path": "shop.sql", "text": SHOP}]});
+    assert_eq!(served.http("POST /api/v1/uploads", Some(&served.token), &upload.to_string()).0, 200);
+    assert_eq!(served.process.signal("TERM"), Some(0));
+    assert_eq!(machine.run(&["runs", "--format", "json"]).json()[0]["status"], "SUCCEEDED");
+}
