@@ -137,7 +137,7 @@ export function TableFigures({ profile }: { profile: Profile }) {
         <Figure name="Rows" value={profile.rows} exact={profile.rowsExact} />
         <Figure name="Columns" value={columns.length} />
         <div>
-          <dt>Personal</dt>
+          <dt>Private</dt>
           <dd>
             <strong>{number(personal.length)}</strong>
             <span className="muted small">{personal.length === 1 ? 'column' : 'columns'}</span>
