@@ -1,1 +1,2 @@
-MATCH (m:Migration) RETURN collect(m.number) AS numbers
+RETURN COLLECT { MATCH (m:Migration) RETURN m.number } AS numbers,
+  COLLECT { MATCH (p:LinealProject) WHERE p.version IS NOT NULL RETURN DISTINCT p.version } AS versions

@@ -4,6 +4,7 @@
 //! paused or killed holds no locks, and dropping a future leaves no transaction open.
 
 mod any;
+mod watch;
 
 use std::borrow::BorrowMut;
 use std::fmt;
@@ -72,6 +73,8 @@ struct Driver {
     /// For [`Store::stream_apart`].
     apart: Config,
     graph: RwLock<Graph>,
+    /// Each write holds a share of it. See [`Store::pause_writes`].
+    writing: tokio::sync::RwLock<()>,
 }
 
 impl Store {
@@ -79,6 +82,7 @@ impl Store {
     pub async fn open(settings: &Settings) -> Result<Store> {
         let store = Store::connect(settings)?;
         store.migrate().await?;
+        store.refuse_half_restored().await?;
         Ok(store)
     }
 
@@ -103,7 +107,10 @@ impl Store {
         };
         let (config, apart) = (configure(5_000)?, configure(100)?);
         let graph = RwLock::new(Graph::connect(config.clone()).map_err(unusable)?);
-        Ok(Store { driver: Opaque::new(Driver { config, apart, graph }), read_limit: READ_LIMIT })
+        Ok(Store {
+            driver: Opaque::new(Driver { config, apart, graph, writing: Default::default() }),
+            read_limit: READ_LIMIT,
+        })
     }
 
     /// The same pool, with another time after which Neo4j ends a read.
@@ -117,7 +124,8 @@ impl Store {
 
     /// Runs a query in READ mode, in which Neo4j refuses any change.
     pub async fn read<T: DeserializeOwned>(&self, query: &str, parameters: Value) -> Result<Vec<T>> {
-        self.stream(query, parameters).await?.collect().await
+        let rows = Rows::of_read(self.graph(), statement(query, &parameters, self.read_limit));
+        self.watched(async { rows.await?.collect().await }).await
     }
 
     /// As [`Store::read`], for a query that gives at most one row.
@@ -128,7 +136,7 @@ impl Store {
     /// As [`Store::read`], for an answer too large to hold.
     pub async fn stream(&self, query: &str, parameters: Value) -> Result<Rows> {
         let rows = Rows::of_read(self.graph(), statement(query, &parameters, self.read_limit));
-        rows.await
+        self.watched(rows).await
     }
 
     /// Neo4j's plan for a query, as text to look for an operator in. The query is not run.
@@ -141,14 +149,11 @@ impl Store {
     /// Runs one statement as a transaction, on a cluster's leader. It is repeated only when Neo4j says that it was
     /// rolled back: after [`Error::Unreachable`] it may or may not have been applied.
     pub async fn write<T: DeserializeOwned>(&self, query: &str, parameters: Value) -> Result<Vec<T>> {
+        let _share = self.driver.writing.read().await;
         let mut attempt = 1;
         loop {
             let rows = Rows::of_write(self.graph(), statement(query, &parameters, WRITE_LIMIT));
-            let outcome = match rows.await {
-                Ok(rows) => rows.collect().await,
-                Err(error) => Err(error),
-            };
-            match outcome {
+            match self.watched(async { rows.await?.collect().await }).await {
                 Err(error) if error.is_transient() && attempt < WRITE_ATTEMPTS => {
                     tracing::debug!(%error, attempt, "repeating a write");
                     if error.is_wrong_server() {
@@ -165,6 +170,11 @@ impl Store {
     /// As [`Store::write`], for a statement whose rows do not matter.
     pub async fn run(&self, query: &str, parameters: Value) -> Result<()> {
         self.write::<IgnoredAny>(query, parameters).await.map(drop)
+    }
+
+    /// Waits for the writes of this process that are under way. Later ones wait for as long as the answer lives.
+    pub(crate) async fn pause_writes(&self) -> impl Send {
+        self.driver.writing.write().await
     }
 
     fn reconnect(&self) -> Result<()> {

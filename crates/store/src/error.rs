@@ -18,8 +18,8 @@ pub enum Error {
     Query { code: String, message: String },
     #[error("Neo4j gave an answer that lineal does not understand: {0}")]
     Decode(String),
-    #[error("A newer lineal wrote this store (migration {found}; this one knows {known}). Upgrade lineal.")]
-    NewerStore { found: u32, known: u32 },
+    #[error("A newer lineal wrote this store ({found}; this one has {known}). Upgrade lineal.")]
+    NewerStore { found: String, known: String },
     #[error("A name has 1 to {longest} characters, and no control characters.")]
     Name { longest: usize },
     /// What was asked for cannot be done, for the reason that the sentence gives.

@@ -10,6 +10,7 @@ macro_rules! cypher {
 }
 
 pub mod access;
+pub mod backup;
 mod connection;
 mod consistent;
 pub mod console;

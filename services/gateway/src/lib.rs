@@ -7,6 +7,7 @@
 mod access;
 mod assets;
 mod auth;
+mod backup;
 mod error;
 mod export;
 mod graphql;
@@ -136,6 +137,7 @@ impl Gateway {
             .route(auth::ACCEPT, post(auth::accept))
             .route("/export/dictionary/{sheet}", get(sheets::download))
             .route(monitor::METRICS, get(monitor::metrics))
+            .route("/api/v1/backup", get(backup::download))
             .merge(intake::routes())
             .fallback(async || ApiError::new(Code::NotFound, "There is nothing at this address."))
             .layer(middleware::from_fn_with_state(self.clone(), auth::require_token));

@@ -1,6 +1,7 @@
 //! All that runs behind the API in this process: the private Neo4j, the worker and the gateway.
 
 use std::net::TcpListener;
+use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -25,6 +26,8 @@ pub enum Duty<'a> {
     Standing,
     /// It serves one command in this project, and takes on nothing that it would soon drop.
     Passing(&'a str),
+    /// It fills the store from this backup, and computes every project.
+    Restoring(&'a Path),
 }
 
 pub struct Backend {
@@ -86,6 +89,9 @@ impl Backend {
         neo4j: Option<Server>,
     ) -> anyhow::Result<Backend> {
         connection.max_connections = settings.neo4j.max_connections.map_or(connection.max_connections, Into::into);
+        if let Duty::Restoring(file) = duty {
+            Store::connect(&connection)?.restore(file).await?;
+        }
         let store = Store::open(&connection).await?;
         let defaults = lineal_ingest::Settings::default();
         let work = lineal_ingest::Settings {
@@ -94,6 +100,7 @@ impl Backend {
             projects: match duty {
                 Duty::Standing => settings.worker.projects.clone(),
                 Duty::Passing(project) => vec![project.into()],
+                Duty::Restoring(_) => Vec::new(),
             },
             rows_per_write: settings.scan.rows_per_write.map_or(defaults.rows_per_write, Into::into),
             keep_columns: settings.scan.keep_columns,
@@ -132,6 +139,12 @@ impl Backend {
             std::mem::take(&mut self.http).stop(grace).await;
         };
         crate::runtime::until_stopped(tokio::time::timeout(grace, finish)).await;
+    }
+
+    /// The projects whose graphs could not be computed at the start.
+    pub async fn unfinished(&self) -> anyhow::Result<Vec<String>> {
+        let projects = self.store.projects().await?.into_iter();
+        Ok(projects.filter(|project| project.is_being_written()).map(|project| project.name).collect())
     }
 
     /// Stops each part after those that use it.

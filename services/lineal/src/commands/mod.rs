@@ -5,6 +5,7 @@
 
 mod access;
 mod agent;
+mod backup;
 mod completions;
 mod corrections;
 mod cypher;
@@ -100,6 +101,10 @@ pub enum Command {
     Login(login::Args),
     /// End that sign-in
     Logout(login::Args),
+    /// Save the documents and all that people wrote, while lineal runs
+    Backup(backup::Args),
+    /// Fill an empty store from a backup, and compute its graphs
+    Restore(backup::RestoreArgs),
     /// Run scans for the gateways that share a Neo4j
     Worker,
     /// Print a script that completes lineal's commands in a shell
@@ -139,6 +144,8 @@ impl Command {
             Command::Token(args) => token::run(args, context),
             Command::Login(args) => login::login(args, context),
             Command::Logout(args) => login::logout(args, context),
+            Command::Backup(args) => backup::backup(args, context),
+            Command::Restore(args) => backup::restore(args, context),
             Command::Worker => worker::run(context),
             Command::Completions(args) => completions::run(args),
         }

@@ -40,7 +40,7 @@ fn a_rejected_edge_stays_gone_after_a_rescan_and_a_restart_and_travels_in_a_file
         (!from_total, graph["diagnostics"].as_array().unwrap().is_empty())
     };
     assert_eq!((honours(&[]), honours(&["--corrections", "team.json"])), ((false, false), (true, true)));
-    machine.write("next/shop.sql", &shop.replace("Total money", "Total float"));
+    machine.write("next/shop.sql", &shop.replace("Total money", "Total AS Id * 2"));
     let reaches_sales = |arguments: &[&str]| {
         machine.run(&[&["diff", "shop", "next", "--format", "json"], arguments].concat()).text().contains("dbo.Revenue")
     };

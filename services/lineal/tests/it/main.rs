@@ -1,6 +1,7 @@
 //! End-to-end tests of the real program.
 
 mod agents;
+mod backup;
 mod client;
 mod corrections;
 mod extract;

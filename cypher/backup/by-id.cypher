@@ -1,0 +1,3 @@
+UNWIND $ids AS wanted
+MATCH (n) WHERE elementId(n) = wanted
+WITH n

@@ -1,0 +1,1 @@
+MATCH (r:Restoring) DELETE r

@@ -1,0 +1,1 @@
+MATCH (r:Restoring) RETURN count(r) AS count
