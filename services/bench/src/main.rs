@@ -1,5 +1,6 @@
 //! The `lineal-bench` program.
 
+mod soak;
 mod speed;
 
 use std::fs::File;
@@ -26,6 +27,8 @@ enum Command {
     },
     /// Check a lineal program's answers, and time them beside their baselines
     Speed(speed::Args),
+    /// Kill, starve and crowd a lineal program, and check that it stays right and loses nothing
+    Soak(soak::Args),
 }
 
 /// Which estate to generate.
@@ -51,6 +54,7 @@ async fn main() -> Result<()> {
     match Command::parse() {
         Command::Generate { folder, estate } => write(&estate.generate(), &folder),
         Command::Speed(args) => speed::run(args).await,
+        Command::Soak(args) => soak::run(args).await,
     }
 }
 

@@ -82,7 +82,7 @@ impl Server {
     }
 
     /// Ends lineal at once, as `kill -9` does. Its Neo4j then stops by itself.
-    pub fn kill(mut self) -> Result<()> {
+    pub fn kill(&mut self) -> Result<()> {
         self.child.kill()?;
         Ok(self.child.wait().map(drop)?)
     }
