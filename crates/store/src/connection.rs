@@ -240,6 +240,14 @@ fn bolt(value: &Value) -> BoltType {
     }
 }
 
+/// The last words of the codes by which Neo4j says that it is shutting down, and that it has to be started again.
+const STOPPING: [&str; 3] = ["DatabaseUnavailable", "DatabaseShutdown", "Terminated"];
+const FAILED: [&str; 3] = ["TransactionLogError", "TransactionStartFailed", "TransactionCommitFailed"];
+
+fn is_any(code: &str, names: &[&str]) -> bool {
+    code.rsplit('.').next().is_some_and(|name| names.contains(&name))
+}
+
 impl From<neo4rs::Error> for Error {
     fn from(error: neo4rs::Error) -> Self {
         match error {
@@ -247,7 +255,11 @@ impl From<neo4rs::Error> for Error {
                 code if code.contains("TransactionTimedOut") => Error::Timeout,
                 code if code.contains("Memory") => Error::OutOfMemory,
                 code if code.ends_with(".Unauthorized") => Error::Unauthorized,
-                code if code.ends_with(".DatabaseUnavailable") => Error::Unreachable(error.message().into()),
+                code if is_any(code, &STOPPING) => Error::Unreachable(error.message().into()),
+                code if is_any(code, &FAILED) => Error::Unreachable(format!(
+                    "its database has failed, as it does when its disk is full. {}",
+                    error.message()
+                )),
                 code => Error::Query { code: code.into(), message: error.message().into() },
             },
             neo4rs::Error::AuthenticationError(_) => Error::Unauthorized,

@@ -38,15 +38,43 @@ public final class Keeper {
             Files.writeString(creating, "");
             create(home);
         }
-        Class<?> server = Class.forName("org.neo4j.server.CommunityEntryPoint");
-        server.getMethod("main", String[].class).invoke(null, (Object) new String[] {
+        Object server = Class.forName("org.neo4j.server.CommunityBootstrapper").getConstructor().newInstance();
+        Class<?> bootstrapper = Class.forName("org.neo4j.server.Bootstrapper");
+        int status = (int) server.getClass().getMethod("start", bootstrapper, String[].class).invoke(null, server, new String[] {
             "--home-dir=" + home,
             "--config-dir=" + home,
             "-c", "server.bolt.listen_address=127.0.0.1:" + port,
             "-c", "server.memory.pagecache.size=" + pageCache,
         });
+        if (status != 0) {
+            System.exit(status);
+        }
         Files.deleteIfExists(creating);
         Files.writeString(home.resolve("ready"), port);
+        awaitFailure(server);
+        stop(1);
+    }
+
+    /**
+     * A database that could not write, as on a full disk, refuses everything until it is started again, while its server
+     * goes on running. Ending the server has its owner start another.
+     */
+    private static void awaitFailure(Object server) throws Exception {
+        Object service = server.getClass().getMethod("getDatabaseManagementService").invoke(server);
+        Object database = Class.forName("org.neo4j.dbms.api.DatabaseManagementService")
+                .getMethod("database", String.class)
+                .invoke(service, "neo4j");
+        Class<?> api = Class.forName("org.neo4j.kernel.internal.GraphDatabaseAPI");
+        if (!(boolean) api.getMethod("isAvailable", long.class).invoke(database, STOP_MILLISECONDS)) {
+            return;
+        }
+        Class<?> type = Class.forName("org.neo4j.monitoring.DatabaseHealth");
+        Object health = Class.forName("org.neo4j.common.DependencyResolver")
+                .getMethod("resolveDependency", Class.class)
+                .invoke(api.getMethod("getDependencyResolver").invoke(database), type);
+        while ((boolean) type.getMethod("hasNoPanic").invoke(health)) {
+            sleep(500);
+        }
     }
 
     /** Sets the password here, where no process list shows it. A store that never came up holds nothing to keep. */
@@ -75,11 +103,15 @@ public final class Keeper {
         } catch (IOException gone) {
             // A broken pipe or a deleted folder says the same: nobody is left.
         }
+        stop(0);
+    }
+
+    private static void stop(int status) {
         background(() -> {
             sleep(STOP_MILLISECONDS);
             Runtime.getRuntime().halt(1);
         });
-        System.exit(0);
+        System.exit(status);
     }
 
     private static void awaitSilence(Path heartbeat, long linger) throws IOException {

@@ -38,7 +38,7 @@ pub struct Args {
     #[arg(long, default_value_t = 300)]
     seconds: u64,
     /// About how many columns the estate has
-    #[arg(long, default_value_t = 2_000)]
+    #[arg(long, default_value_t = 1_000)]
     columns: usize,
     /// It decides the estate, its edits, the victims and the delays
     #[arg(long, default_value_t = 1)]
@@ -73,14 +73,15 @@ async fn soak(args: &Args, folder: &Path) -> Result<()> {
         ("LINEAL_SCAN__ROWS_PER_WRITE", "200".into()),
         ("LINEAL_GATEWAY__TIMEOUT_SECONDS", TIMEOUT.as_secs().to_string()),
         // No JVM here lives long enough for the optimising compiler to pay for itself.
-        ("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC".into()),
+        ("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xmn128m".into()),
     ];
     let launcher =
         Launcher { binary: args.lineal.clone(), variables: variables.map(|(name, value)| (name.into(), value)).into() };
     let (estate, files) = (Estate::generate(Shape::Warehouse, args.columns, args.seed), folder.join("sql"));
     estate.write_sql(&files)?;
+    // The first clean stop on a machine saves Neo4j's classes, which makes every later start quicker.
+    launcher.serve(&folder.join("data"))?.client.scan(&files).await?;
     let server = launcher.serve(&folder.join("data"))?;
-    server.client.scan(&files).await?;
     let crowd = Crowd::start(&server.client, &estate).await?;
     let mut soak = Soak { launcher, server, files, estate, crowd, rng: Rng::with_seed(args.seed) };
 
