@@ -180,8 +180,9 @@ async fn seeing_values_is_a_right_of_its_own_and_cypher_is_no_way_round_it() {
         .read("SHOW INDEXES YIELD name WHERE name STARTS WITH 'values_' RETURN name", json!({}))
         .await
         .unwrap();
-    for procedure in ["db.schema.visualization", "db.labels", "db.propertyKeys"] {
-        assert!(!cypher(&format!("CALL {procedure}()")).await.contains(&key[0]), "{procedure}");
+    let schema = "db.schema.visualization() YIELD nodes UNWIND nodes AS n RETURN properties(n)";
+    for procedure in [schema, "db.labels()", "db.propertyKeys()"] {
+        assert!(!cypher(&format!("CALL {procedure}")).await.contains(&key[0]), "{procedure}");
     }
     assert_eq!(owner.code("{ cypher(query: \"SHOW INDEXES\") { rows } }").await, "BAD_REQUEST");
 
