@@ -3,4 +3,4 @@ MATCH (n:Element) WHERE n.key IN $keys
 MATCH (n)<-[r]-(start) WHERE NOT type(r) IN ['CONTAINS', 'WRITES', 'INFLUENCES']
 OPTIONAL MATCH (object:Element {key: start.object})
 WITH n, r, coalesce(object, start) AS m ORDER BY n.id, m.id, type(r), r.via
-RETURN [@element, [m.key, m.id, m.kind, m.name, m.path, null], @link] AS row
+RETURN [@element, [m.id, m.kind, m.name, m.path, null], @link] AS row

@@ -1,5 +1,5 @@
 // A unit is a system or an object, with the parts and members that it holds.
-MATCH (n:System {project: $project}) RETURN n.key AS key, n.digest AS digest, null AS scan
+MATCH (n:System {project: $project}) RETURN collect([n.key, n.digest, null]) AS units
 UNION ALL
 MATCH (n:Object {project: $project})
-RETURN n.key AS key, n.digest AS digest, CASE WHEN n.external IS NULL THEN n.scan END AS scan
+RETURN collect([n.key, n.digest, CASE WHEN n.external IS NULL THEN n.scan END]) AS units

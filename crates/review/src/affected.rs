@@ -40,8 +40,8 @@ const LISTED: &[Kind] = {
 /// What `start` reaches, and whether that is cut short. A process is listed when it moves the data or runs one that does.
 pub fn affected(version: &Version, start: u32) -> (Vec<Affected>, bool) {
     let graph = version.graph;
-    // Each element with the one before it on the way, and whether only its rows depend on the change.
-    let mut reached: FxHashMap<u32, (Option<u32>, bool)> = FxHashMap::default();
+    // Each element with the one before it on the way, whether only its rows depend on the change, and how far it is.
+    let mut reached: FxHashMap<u32, (Option<u32>, bool, u32)> = FxHashMap::default();
     let mut order: Vec<u32> = Vec::new();
     // Values are followed to their end before rows are, so that an element which has both is not taken for rows only.
     let mut queues: [VecDeque<(u32, Option<u32>)>; 2] = Default::default();
@@ -63,8 +63,9 @@ pub fn affected(version: &Version, start: u32) -> (Vec<Affected>, bool) {
     let mut processes: Vec<(u32, u32)> = vec![(start, start)];
     while let Some(rows_only) = queues.iter().position(|queue| !queue.is_empty()).filter(|_| order.len() < STEPS) {
         let Some((index, before)) = queues[rows_only].pop_front() else { break };
+        let steps = before.and_then(|before| reached.get(&before)).map_or(0, |step| step.2 + 1);
         let Entry::Vacant(entry) = reached.entry(index) else { continue };
-        entry.insert((before, rows_only == 1));
+        entry.insert((before, rows_only == 1, steps));
         order.push(index);
         if rows_only == 1 && version.kind(index).level() != Level::Member {
             queues[1].extend(version.inside(index).map(|inner| (inner, Some(index))));
@@ -94,9 +95,8 @@ pub fn affected(version: &Version, start: u32) -> (Vec<Affected>, bool) {
     listed.remove(&start);
     let mut listed: Vec<(u32, u32)> = listed.into_iter().collect();
     // The nearest come first, since only the start of a long list is shown.
-    let steps = |cause: u32| std::iter::successors(Some(cause), |at| reached[at].0).count();
     listed.sort_by_cached_key(|&(index, cause)| {
-        (reached[&cause].1, steps(cause), LISTED.iter().position(|&kind| kind == version.kind(index)), index)
+        (reached[&cause].1, reached[&cause].2, LISTED.iter().position(|&kind| kind == version.kind(index)), index)
     });
     let truncated = listed.len() > LIMIT || order.len() >= STEPS;
     let describe = |(index, cause): (u32, u32)| {

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use lineal_model::{EdgeType, Kind, Level, Location, fold};
+use lineal_model::{Edge, EdgeType, Element, Kind, Level, Location, fold};
 use lineal_readers::truncation::Loss;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -59,8 +59,13 @@ pub fn compare<'a>(old: &'a Version<'a>, new: &'a Version<'a>) -> Vec<Change> {
 impl<'a> Comparison<'a> {
     /// Pairs elements by id, and those left over by their identity, which ignores folders.
     fn pair(old: &'a Version<'a>, new: &'a Version<'a>) -> Self {
-        let mut forward: Vec<Option<u32>> =
-            old.graph.elements.par_iter().map(|element| new.graph.find(&element.id)).collect();
+        // Both are in one order, so an element is nearly always the one after the last that was found.
+        let find = |next: &mut u32, element: &Element| {
+            let is_next = new.graph.elements.get(*next as usize).is_some_and(|other| other.id == element.id);
+            let found = if is_next { Some(*next) } else { new.graph.find(&element.id) };
+            found.inspect(|found| *next = found + 1)
+        };
+        let mut forward: Vec<Option<u32>> = old.graph.elements.par_iter().map_with(0, find).collect();
         let mut backward: Vec<Option<u32>> = vec![None; new.graph.elements.len()];
         forward
             .iter()
@@ -181,10 +186,27 @@ impl<'a> Comparison<'a> {
         (0..self.new.graph.elements.len() as u32).filter(is_outermost).map(addition).collect()
     }
 
+    /// Whether an element is made straight from the same sources, by code that is the same to the letter. That holds
+    /// for nearly all, and is far quicker to see than that their recipes are equal.
+    fn is_plainly_same(&self, before: u32, after: u32) -> bool {
+        let (old, new) = (self.old, self.new);
+        let code = |version: &Version<'a>, at: Option<Location>| at.map(|at| (version.text(at), version.file(at)));
+        let is_same = |(was, is): (&Edge, &Edge)| {
+            !(old.is_passing(was.from) || new.is_passing(is.from))
+                && (self.forward[was.from as usize], was.kind, was.role) == (Some(is.from), is.kind, is.role)
+                && code(old, was.location) == code(new, is.location)
+        };
+        let (was, is) = (old.graph.element(before), new.graph.element(after));
+        let (old_edges, new_edges) = (old.graph.incoming(before), new.graph.incoming(after));
+        (&was.data_type, &was.details, was.location.is_some(), old_edges.len())
+            == (&is.data_type, &is.details, is.location.is_some(), new_edges.len())
+            && old_edges.iter().zip(new_edges).all(is_same)
+    }
+
     /// A difference in the type, the sources or the expressions of an element that both versions have.
     fn alteration(&self, before: u32, after: u32, broken: &BTreeSet<u32>) -> Option<Found> {
         let (old, new) = (self.old, self.new);
-        if new.is_passing(after) || self.is_lost(before) {
+        if new.is_passing(after) || self.is_lost(before) || self.is_plainly_same(before, after) {
             return None;
         }
         let (was, is) = (Recipe::of(old, before), Recipe::of(new, after));
@@ -324,11 +346,12 @@ impl<'a> Comparison<'a> {
         for Fault { finding, holder, location } in faults {
             fail(&[holder], holder, Some(location), finding.message.clone());
         }
-        let known: FxHashMap<_, _> = truncations(self.old)
+        let losses = truncations(new);
+        let known: FxHashMap<_, _> = if losses.is_empty() { Vec::new() } else { truncations(self.old) }
             .iter()
             .map(|loss| (self.forward[loss.edge.to as usize], (loss.arriving.limit, loss.room.limit)))
             .collect();
-        for Loss { edge, arriving, room } in truncations(new) {
+        for Loss { edge, arriving, room } in losses {
             if known
                 .get(&Some(edge.to))
                 .is_none_or(|was| arriving.limit.overflows(was.0) || was.1.overflows(room.limit))

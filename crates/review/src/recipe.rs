@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use lineal_model::{EdgeType, Kind, Location, Role, Span};
+use lineal_model::{Edge, EdgeType, Kind, Location, Role, Span};
 
 use crate::Version;
 use crate::code::{fingerprint, tokens};
@@ -17,21 +17,31 @@ pub struct Recipe {
     pub makers: BTreeSet<u32>,
 }
 
+/// Each of these elements with the edges that end at it, and then each passing element whose data flows into them.
+pub fn trace<'a>(version: &'a Version, mut pending: Vec<u32>) -> impl Iterator<Item = (u32, &'a [Edge])> {
+    let mut seen = BTreeSet::new();
+    std::iter::from_fn(move || {
+        let index = pending.pop()?;
+        let edges = version.graph.incoming(index);
+        let passing = edges.iter().filter(|edge| edge.kind.is_flow() && version.is_passing(edge.from));
+        pending.extend(passing.map(|edge| edge.from).filter(|&from| seen.insert(from)));
+        Some((index, edges))
+    })
+}
+
+fn maker(version: &Version, edge: &Edge) -> Option<u32> {
+    edge.via.filter(|&via| edge.kind.is_flow() && matches!(version.kind(via), Kind::Statement | Kind::View))
+}
+
 impl Recipe {
     pub fn of(version: &Version, index: u32) -> Self {
-        let (mut recipe, mut pending, mut seen) = (Self::default(), vec![index], BTreeSet::new());
-        while let Some(index) = pending.pop() {
-            for edge in version.graph.incoming(index) {
+        let mut recipe = Self::default();
+        for (index, edges) in trace(version, vec![index]) {
+            for edge in edges {
                 if !version.is_passing(edge.from) {
                     recipe.sources.insert((edge.kind, edge.from));
-                } else if edge.kind.is_flow() && seen.insert(edge.from) {
-                    pending.push(edge.from);
                 }
-                recipe.makers.extend(
-                    edge.via.filter(|&via| {
-                        edge.kind.is_flow() && matches!(version.kind(via), Kind::Statement | Kind::View)
-                    }),
-                );
+                recipe.makers.extend(maker(version, edge));
                 // A copy is told by its source alone. A place that is a whole XML element holds more than the expression.
                 let is_computed = edge.role.is_some_and(|role| role != Role::Identity);
                 if let Some(at) = edge.location.filter(|&at| is_computed && !version.text(at).starts_with(['<', '{'])) {
@@ -62,7 +72,9 @@ impl Recipe {
 /// The statements and views that fill an object or its members.
 pub fn makers(version: &Version, object: u32) -> BTreeSet<u32> {
     let filled = std::iter::once(object).chain(version.inside(object).filter(|&at| !version.is_passing(at)));
-    let mut makers: BTreeSet<u32> = filled.flat_map(|at| Recipe::of(version, at).makers).collect();
+    let mut makers = BTreeSet::new();
+    makers
+        .extend(trace(version, filled.collect()).flat_map(|(_, edges)| edges).filter_map(|edge| maker(version, edge)));
     makers.extend((version.kind(object) == Kind::View).then_some(object));
     makers
 }

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use lineal_model::{EdgeType, Graph, Kind, Level, Severity};
 use serde::{Deserialize, Serialize};
 
+use crate::recipe::trace;
 use crate::{Subject, Version};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -101,13 +102,10 @@ fn used(version: &Version, consumers: &[u32]) -> Vec<bool> {
 
 /// The objects whose members have an edge into an object or its members, through any passing ones.
 fn feeders_with_columns(version: &Version, object: u32) -> BTreeSet<u32> {
-    let sources = std::iter::once(object)
-        .chain(version.inside(object))
-        .flat_map(|at| crate::recipe::Recipe::of(version, at).sources);
-    sources
-        .filter(|&(kind, _)| kind != EdgeType::Feeds)
-        .flat_map(|(_, source)| version.graph.ancestry(source))
-        .collect()
+    let whole = std::iter::once(object).chain(version.inside(object)).collect();
+    let edges = trace(version, whole).flat_map(|(_, edges)| edges);
+    let lasting = edges.filter(|edge| edge.kind != EdgeType::Feeds && !version.is_passing(edge.from));
+    lasting.flat_map(|edge| version.graph.ancestry(edge.from)).collect()
 }
 
 pub fn usage(graph: &Graph) -> Usage {

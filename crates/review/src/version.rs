@@ -7,13 +7,45 @@ use rustc_hash::FxHashMap;
 
 use crate::Subject;
 
+/// The positions of a graph's edges, grouped by an element that each names.
+struct Grouped {
+    /// Where each element's group starts, and then where the last ends.
+    starts: Vec<u32>,
+    positions: Vec<u32>,
+}
+
+impl Grouped {
+    fn new(graph: &Graph, element: impl Fn(&Edge) -> Option<u32>) -> Self {
+        let mut starts = vec![0; graph.elements.len() + 1];
+        graph.edges.iter().filter_map(&element).for_each(|index| starts[index as usize] += 1);
+        let mut total = 0;
+        for start in &mut starts {
+            total += *start;
+            *start = total;
+        }
+        // Each is now the end of its group, which is filled from the back.
+        let mut positions = vec![0; total as usize];
+        for (position, edge) in graph.edges.iter().enumerate().rev() {
+            if let Some(index) = element(edge) {
+                starts[index as usize] -= 1;
+                positions[starts[index as usize] as usize] = position as u32;
+            }
+        }
+        Self { starts, positions }
+    }
+
+    fn edges<'a>(&'a self, graph: &'a Graph, index: u32) -> impl Iterator<Item = &'a Edge> {
+        let group = self.starts[index as usize] as usize..self.starts[index as usize + 1] as usize;
+        self.positions[group].iter().map(|&at| &graph.edges[at as usize])
+    }
+}
+
 pub struct Version<'a> {
     pub(crate) graph: &'a Graph,
     /// In the order of the graph's documents.
     texts: Vec<&'a str>,
-    /// Positions of edges, sorted by their start and by their `via`.
-    by_start: Vec<u32>,
-    by_via: Vec<u32>,
+    by_start: Grouped,
+    by_via: Grouped,
     /// Whether each element is a statement, a data flow's column or inside such. Their ids shift with any edit, so
     /// they are looked through and never compared.
     passing: Vec<bool>,
@@ -28,12 +60,8 @@ impl<'a> Version<'a> {
             .iter()
             .map(|one| texts.get(&(one.scan.as_str(), one.path.as_str())).copied().unwrap_or_default())
             .collect();
-        let sorted = |key: fn(&Edge) -> Option<u32>| {
-            let mut positions: Vec<u32> = (0..graph.edges.len() as u32).collect();
-            positions.sort_by_key(|&at| key(&graph.edges[at as usize]));
-            positions
-        };
-        let (by_start, by_via) = rayon::join(|| sorted(|edge| Some(edge.from)), || sorted(|edge| edge.via));
+        let (by_start, by_via) =
+            rayon::join(|| Grouped::new(graph, |edge| Some(edge.from)), || Grouped::new(graph, |edge| edge.via));
         let mut passing: Vec<bool> = Vec::with_capacity(graph.elements.len());
         for element in &graph.elements {
             let own = matches!(
@@ -45,24 +73,13 @@ impl<'a> Version<'a> {
         Self { graph, texts, by_start, by_via, passing }
     }
 
-    fn edges(
-        &self,
-        sorted: &'a [u32],
-        key: fn(&Edge) -> Option<u32>,
-        index: u32,
-    ) -> impl Iterator<Item = &'a Edge> + use<'a> {
-        let edges = &self.graph.edges;
-        let start = sorted.partition_point(|&at| key(&edges[at as usize]) < Some(index));
-        sorted[start..].iter().map(move |&at| &edges[at as usize]).take_while(move |edge| key(edge) == Some(index))
-    }
-
     pub(crate) fn outgoing(&'a self, index: u32) -> impl Iterator<Item = &'a Edge> {
-        self.edges(&self.by_start, |edge| Some(edge.from), index)
+        self.by_start.edges(self.graph, index)
     }
 
     /// The edges that an element makes.
     pub(crate) fn made_by(&'a self, index: u32) -> impl Iterator<Item = &'a Edge> {
-        self.edges(&self.by_via, |edge| edge.via, index)
+        self.by_via.edges(self.graph, index)
     }
 
     pub(crate) fn is_passing(&self, index: u32) -> bool {

@@ -21,7 +21,7 @@ pub struct Recorded {
     pub change: Change,
 }
 
-fn parse<T: serde::de::DeserializeOwned>(json: &str) -> Result<T> {
+pub(crate) fn parse<T: serde::de::DeserializeOwned>(json: &str) -> Result<T> {
     serde_json::from_str(json).map_err(|error| Error::Decode(error.to_string()))
 }
 

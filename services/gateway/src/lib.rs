@@ -122,6 +122,16 @@ impl Gateway {
         self.ready.store(true, Ordering::Release);
     }
 
+    /// Has Neo4j plan the usual queries in the background, on the largest project, so that first answers are quick.
+    pub fn rehearse(&self) {
+        let store = self.store.clone();
+        // Whatever fails here fails again for a user, who is told.
+        tokio::spawn(async move {
+            let largest = store.projects().await.ok()?.into_iter().max_by_key(|project| project.elements)?;
+            lineal_store::read::Reader::new(store, &largest.name).rehearse().await.ok()
+        });
+    }
+
     pub fn router(&self) -> Router {
         let origins = self.settings.allowed_origins.iter().filter_map(|origin| origin.parse::<HeaderValue>().ok());
         let cors = CorsLayer::new()

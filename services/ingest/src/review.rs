@@ -23,6 +23,7 @@ pub(crate) fn review(
 ) -> Reviewed {
     let before = (!earlier.is_empty()).then(|| known.unwrap_or_else(|| compute(earlier, options, readings).into()));
     let graph = compute(documents, options, readings);
-    let changes = before.map(|before| compare(&Version::new(&before, earlier), &Version::new(&graph, documents)));
-    Reviewed { usage: usage(&graph), changes: changes.unwrap_or_default(), graph }
+    let compared = |before: Arc<Graph>| compare(&Version::new(&before, earlier), &Version::new(&graph, documents));
+    let (changes, usage) = rayon::join(|| before.map(compared), || usage(&graph));
+    Reviewed { usage, changes: changes.unwrap_or_default(), graph }
 }

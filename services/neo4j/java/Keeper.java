@@ -15,7 +15,7 @@ import java.nio.file.Path;
  *
  * <p>Neo4j is called by reflection, so that this compiles before Neo4j has been fetched.
  *
- * <p>Arguments: HOME PORT PAGE_CACHE|auto [HEARTBEAT_FILE LINGER_MILLISECONDS]
+ * <p>Arguments: HOME PORT PAGE_CACHE [HEARTBEAT_FILE LINGER_MILLISECONDS]
  */
 public final class Keeper {
     /** Neo4j recovers from its log, so a stop that hangs may be cut short. */
@@ -27,7 +27,7 @@ public final class Keeper {
     public static void main(String[] args) throws Exception {
         Path home = Path.of(args[0]);
         String port = args[1];
-        String pageCache = args[2].equals("auto") ? Long.toString(Runtime.getRuntime().maxMemory() / 2) : args[2];
+        String pageCache = args[2];
         background(() -> stopWhenUnwanted(args));
 
         // The server of a killed owner may still be on its way out.

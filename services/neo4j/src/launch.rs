@@ -8,6 +8,8 @@ use std::process::{Child, Command, ExitStatus};
 use std::thread::sleep;
 use std::time::Duration;
 
+use sysinfo::{MemoryRefreshKind, RefreshKind, System};
+
 use crate::error::{At, Error};
 use crate::files::read_or_create_secret;
 use crate::install::Installation;
@@ -16,6 +18,37 @@ use crate::{Endpoint, Options};
 const CONFIGURATION: &str = include_str!("../java/neo4j.conf");
 const CONSOLE_LOG: &str = "console.log";
 const SERVER_LOG: &str = "logs/neo4j.log";
+
+/// Measured on two cores, where the JVM's own threads take their time from the work.
+const TUNING: &[&str] = &[
+    // Another maker's JVM may not know them all.
+    "-XX:+IgnoreUnrecognizedVMOptions",
+    // A load makes much short-lived garbage, which this collector clears at the least cost.
+    "-XX:+UseParallelGC",
+    "-XX:MetaspaceSize=256m",
+    // By default the optimising compiler takes as much time as a load of 100,000 columns does. With less inlining and
+    // higher thresholds it takes a third of that.
+    "-XX:MaxInlineLevel=3",
+    "-XX:FreqInlineSize=70",
+    "-XX:InlineSmallCode=600",
+    "-XX:Tier4InvocationThreshold=40000",
+    "-XX:Tier4MinInvocationThreshold=5000",
+    "-XX:Tier4CompileThreshold=100000",
+];
+
+/// The most heap and the most page cache, in megabytes, for a machine with this much memory. Transactions are small
+/// whatever the estate, so only the page cache goes on growing; it takes memory only as the store fills it.
+fn shares(megabytes: u64) -> (u64, u64) {
+    ((megabytes / 4).clamp(512, 4_096), (megabytes / 4).clamp(128, 32_768))
+}
+
+/// The memory of the machine or, if that is less, of this process's container.
+fn megabytes() -> Option<u64> {
+    let system =
+        System::new_with_specifics(RefreshKind::nothing().with_memory(MemoryRefreshKind::everything())).ok()?;
+    let limit = system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory);
+    Some(system.total_memory().min(limit) >> 20)
+}
 
 /// All that is needed to start a server, and to start it again on the same port.
 pub(crate) struct Launch {
@@ -44,7 +77,8 @@ impl Launch {
     /// The command that runs the server, with more options for the JVM.
     pub fn command(&self, jvm_options: &[OsString]) -> Result<Command, Error> {
         let mut command = self.installation.java();
-        command.arg(self.options.heap.as_ref().map_or("-XX:MaxRAMPercentage=25".into(), |heap| format!("-Xmx{heap}")));
+        let (heap, page_cache) = shares(megabytes().unwrap_or_default());
+        command.arg(format!("-Xmx{}", self.options.heap.clone().unwrap_or(format!("{heap}m")))).args(TUNING);
         for package in ["java.nio", "java.io", "sun.nio.ch"] {
             command.arg(format!("--add-opens=java.base/{package}=ALL-UNNAMED"));
         }
@@ -54,7 +88,7 @@ impl Launch {
             command.arg(path_option("-XX:SharedArchiveFile=", &self.installation.archive));
         }
         command.args(jvm_options).args(["-Dprogram=lineal-neo4j", "Keeper"]).arg(&self.home).arg(self.port.to_string());
-        command.arg(self.options.page_cache.as_deref().unwrap_or("auto"));
+        command.arg(self.options.page_cache.clone().unwrap_or(format!("{page_cache}m")));
 
         let path = self.home.join(CONSOLE_LOG);
         let log = File::create(&path).at(&path)?;
@@ -127,5 +161,16 @@ fn shield_from_ctrl_c(command: &mut Command) {
     {
         const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
         std::os::windows::process::CommandExt::creation_flags(command, CREATE_NEW_PROCESS_GROUP);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn memory_follows_the_machine_within_bounds() {
+        assert_eq!([1_024, 8_192, 262_144].map(shares), [(512, 256), (2_048, 2_048), (4_096, 32_768)]);
+        assert!(megabytes().is_some_and(|found| found > 0));
     }
 }

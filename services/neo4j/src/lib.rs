@@ -25,9 +25,9 @@ pub const VERSION: &str = "5.26.30";
 /// How to run the server. The default suits any machine.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
-    /// The most heap, such as `2g`. By default a quarter of the machine's memory, or of its container's.
+    /// The most heap, such as `2g`. By default a quarter of the machine's memory, or of its container's, up to 4 GB.
     pub heap: Option<String>,
-    /// The most page cache, such as `1g`. By default half the heap.
+    /// The most page cache, such as `1g`. By default another quarter.
     pub page_cache: Option<String>,
     /// A folder with Neo4j's jars, or an unpacked Neo4j, to use in place of fetching them.
     pub jars: Option<PathBuf>,

@@ -50,8 +50,19 @@ impl Reader {
         let parameters = json!({
             "scan": shelf.scan, "kind": shelf.kind, "prefix": prefix, "offset": page.offset, "first": page.first,
         });
-        let mut listing = Listing::default();
-        for (name, count) in self.rows::<(String, u32)>(cypher!("read/browse-groups"), parameters.clone()).await? {
+        let groups = self.rows::<(String, u32)>(cypher!("read/browse-groups"), parameters.clone());
+        // Each goes through all of the project's objects, so they do so side by side.
+        let objects = async {
+            match shelf {
+                Shelf { scan: Some(_), kind: Some(_), .. } => {
+                    self.rows(cypher!("read/browse-objects"), parameters).await
+                }
+                _ => Ok(Vec::new()),
+            }
+        };
+        let (groups, objects) = tokio::try_join!(groups, objects)?;
+        let mut listing = Listing { objects: self.nodes(objects), ..Listing::default() };
+        for (name, count) in groups {
             let inner = match shelf {
                 Shelf { scan: None, .. } => Shelf { scan: Some(name.clone()), ..shelf.clone() },
                 Shelf { kind: None, .. } => Shelf { kind: name.parse().ok(), ..shelf.clone() },
@@ -62,9 +73,6 @@ impl Reader {
                 _ => Shelf { folder: format!("{prefix}{name}"), ..shelf.clone() },
             };
             listing.groups.push(Group { name, count, shelf: inner });
-        }
-        if listing.total > page.offset {
-            listing.objects = self.nodes(self.rows(cypher!("read/browse-objects"), parameters).await?);
         }
         Ok(listing)
     }

@@ -6,6 +6,7 @@ mod elements;
 pub mod lineage;
 mod names;
 mod node;
+mod rehearsal;
 mod search;
 mod units;
 mod words;
@@ -18,6 +19,7 @@ use serde_json::Value;
 
 pub use self::browse::{Group, KindCount, Listing, Shelf};
 pub use self::diagnostics::{DiagnosticCount, DiagnosticFilter};
+use self::lineage::ContextCache;
 pub(crate) use self::node::Named;
 pub use self::node::{Facts, Location, Node};
 pub use self::search::{Resolution, Search};
@@ -34,6 +36,7 @@ const REQUESTS_AT_ONCE: usize = 4;
 pub struct Reader {
     store: Store,
     project: Arc<str>,
+    context: Option<Arc<ContextCache>>,
 }
 
 /// Which part of a long list to read.
@@ -45,7 +48,12 @@ pub struct Page {
 
 impl Reader {
     pub fn new(store: Store, project: &str) -> Self {
-        Self { store, project: project.into() }
+        Self { store, project: project.into(), context: None }
+    }
+
+    /// The same reader, sharing what surrounds its answers with other readers of the project's present revision.
+    pub fn with_context(&self, context: Arc<ContextCache>) -> Self {
+        Self { context: Some(context), ..self.clone() }
     }
 
     pub fn project(&self) -> &str {

@@ -83,9 +83,9 @@ impl<'de, T: std::str::FromStr> Deserialize<'de> for Named<T> {
     }
 }
 
-/// `element-row.cypher`.
+/// `element-row.cypher`. Each property is a walk along the node's records, so the key is not read but computed.
 #[derive(Deserialize)]
-pub(super) struct NodeRow(i64, String, Named<Kind>, String, String, Option<FactsRow>);
+pub(super) struct NodeRow(String, Named<Kind>, String, String, Option<FactsRow>);
 
 #[derive(Deserialize)]
 struct FactsRow(Option<bool>, Option<bool>, Option<String>, Option<u32>, Option<String>, u32, Option<LocationRow>);
@@ -141,7 +141,8 @@ impl From<FactsRow> for Facts {
 }
 
 impl Reader {
-    pub(super) fn node(&self, NodeRow(key, id, Named(kind), name, path, facts): NodeRow) -> Node {
+    pub(super) fn node(&self, NodeRow(id, Named(kind), name, path, facts): NodeRow) -> Node {
+        let key = self.key(&id);
         let mut node =
             Node { key, id, kind, name, path, parent: None, facts: facts.map(Into::into).unwrap_or_default() };
         node.parent = node.parent_id().map(|parent| self.key(parent));

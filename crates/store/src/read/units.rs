@@ -14,9 +14,11 @@ const TERMS_IN_A_WRITE: usize = 5_000;
 impl Reader {
     /// The key and kind of each system and object inside `root` that `scan` defines, in the order of their ids.
     pub async fn units(&self, root: Option<&str>, scan: Option<&str>) -> Result<Vec<(i64, Kind)>> {
-        let rows: Vec<(i64, Named<Kind>)> =
+        let rows: Vec<Vec<(String, Named<Kind>)>> =
             self.rows(cypher!("read/units"), json!({"root": root, "scan": scan})).await?;
-        Ok(rows.into_iter().map(|(key, Named(kind))| (key, kind)).collect())
+        let mut units: Vec<_> = rows.into_iter().flatten().collect();
+        units.sort_unstable_by(|one, other| one.0.cmp(&other.0));
+        Ok(units.into_iter().map(|(id, Named(kind))| (self.key(&id), kind)).collect())
     }
 
     /// These units with their own parts and members, each with its unit's key. With `kinds`, only those.
@@ -24,6 +26,11 @@ impl Reader {
         let rows: Vec<(i64, NodeRow)> =
             self.rows_by_key(cypher!("read/unit-elements"), units, json!({"kinds": kinds})).await?;
         Ok(rows.into_iter().map(|(unit, row)| (unit, self.node(row))).collect())
+    }
+
+    /// For each of these processes, the objects that it writes.
+    pub async fn written_by(&self, processes: &[i64]) -> Result<Vec<(i64, Vec<i64>)>> {
+        self.rows_by_key(cypher!("read/written"), processes, json!({})).await
     }
 
     /// Makes the search index if it is missing, and indexes each of the project's elements anew. Search goes on

@@ -14,6 +14,13 @@ use super::layout::{Layout, kinds};
 use super::{Lease, Plan};
 use crate::Result;
 
+/// How many nodes' ids are looked up at once.
+const KEYS_AT_ONCE: usize = 20_000;
+
+/// The id of each element's node, by key. Finding a node by it takes no index and no lock. Neo4j gives the id of a
+/// deleted node to another, so these hold only within one write: after its deletions, and while its lease does.
+type NodeIds = FxHashMap<i64, i64>;
+
 /// The rows that a plan comes to, by position in the graph where they are to be written.
 struct Work<'a> {
     /// Keys, children before their parents.
@@ -45,15 +52,25 @@ impl<'a> Work<'a> {
         Self { deleted: deleted.into_iter().map(|(key, _)| key).collect(), updated, created, edges, writes }
     }
 
+    /// The keys of the elements that are stored already, and that a new element or edge is to hang from.
+    fn anchors(&self, layout: &Layout) -> Vec<i64> {
+        let mut met = vec![false; layout.keys.len()];
+        self.created.iter().for_each(|&index| met[index as usize] = true);
+        let parents = self.created.iter().filter_map(|&index| layout.graph.element(index).parent);
+        let ends = self.edges.iter().map(|edge| (edge.to, edge.from)).chain(self.writes.iter().copied());
+        let all = parents.chain(ends.flat_map(<[u32; 2]>::from));
+        all.filter(|&index| !std::mem::replace(&mut met[index as usize], true)).map(|index| layout.key(index)).collect()
+    }
+
     fn rows(&self) -> usize {
         self.deleted.len() + self.updated.len() + self.created.len() + self.edges.len() + self.writes.len()
     }
 }
 
-/// Rows that share an element, such as a parent, go together so that it is looked up once: `[key, rows]`.
-fn grouped<T>(batch: &[T], key: impl Fn(&T) -> Option<i64>, row: impl Fn(&T) -> Value) -> Value {
-    let group = |group: &[T]| Value::Array(vec![key(&group[0]).into(), group.iter().map(&row).collect()]);
-    batch.chunk_by(|a, b| key(a) == key(b)).map(group).collect()
+/// Rows that share an element, such as a parent, go together so that it is looked up once: `[node id, rows]`.
+fn grouped<T>(batch: &[T], node: impl Fn(&T) -> Option<i64>, row: impl Fn(&T) -> Value) -> Value {
+    let group = |group: &[T]| Value::Array(vec![node(&group[0]).into(), group.iter().map(&row).collect()]);
+    batch.chunk_by(|a, b| node(a) == node(b)).map(group).collect()
 }
 
 impl Lease {
@@ -75,20 +92,35 @@ impl Lease {
             let rows = |batch: &[u32]| batch.iter().map(|&index| layout.element_row(index)).collect();
             self.write_rows(cypher!("write/elements-update"), batch, rows, written).await?;
         }
+        let mut ids = self.node_ids(&work.anchors(layout)).await?;
         for generation in work.created.chunk_by(|&a, &b| layout.seat(a).depth == layout.seat(b).depth) {
-            let parent = |&index: &u32| layout.graph.element(index).parent.map(|parent| layout.key(parent));
+            let parent = |&index: &u32| ids.get(&layout.key(layout.graph.element(index).parent?)).copied();
             let rows = |batch: &[u32]| grouped(batch, parent, |&index| layout.element_row(index));
-            self.write_rows(cypher!("write/elements-create"), generation, rows, written).await?;
+            let created = self.write_rows(cypher!("write/elements-create"), generation, rows, written).await?;
+            ids.extend(created);
         }
-        let rows = |batch: &[&Edge]| grouped(batch, |edge| Some(layout.key(edge.to)), |edge| layout.edge_row(edge));
+        let node = |index: u32| ids.get(&layout.key(index)).copied();
+        let rows =
+            |batch: &[&Edge]| grouped(batch, |edge| node(edge.to), |edge| layout.edge_row(edge, node(edge.from)));
         self.write_rows(cypher!("write/edges-create"), &work.edges, rows, written).await?;
         let rows = |batch: &[(u32, u32)]| {
-            grouped(batch, |&(object, _)| Some(layout.key(object)), |&(_, via)| json!([layout.key(via), "WRITES"]))
+            grouped(batch, |&(object, _)| node(object), |&(_, via)| json!([node(via), "WRITES"]))
         };
         self.write_rows(cypher!("write/edges-create"), &work.writes, rows, written).await?;
         let digests = |batch: &[(u32, i64)]| batch.iter().map(|&(unit, sum)| json!([layout.key(unit), sum])).collect();
         self.write_rows(cypher!("write/unit-digests"), &plan.fresh, digests, written).await?;
+        self.write_overview(layout).await?;
         self.write_diagnostics(layout).await
+    }
+
+    async fn node_ids(&self, keys: &[i64]) -> Result<NodeIds> {
+        let mut ids = NodeIds::default();
+        for keys in keys.chunks(KEYS_AT_ONCE) {
+            let found: Vec<Vec<(i64, i64)>> =
+                self.store().write(cypher!("write/node-ids"), json!({"keys": keys})).await?;
+            ids.extend(found.into_iter().flatten());
+        }
+        Ok(ids)
     }
 
     /// The length of the id of each element in these units, by key.
@@ -109,16 +141,18 @@ impl Lease {
         let created: Vec<_> = keyed.filter(|(key, _)| !stored.remove(key)).collect();
         let deleted: Vec<i64> = stored.into_iter().collect();
         self.write_rows(cypher!("write/diagnostics-delete"), &deleted, |batch| json!(batch), &drop).await?;
-        self.write_rows(cypher!("write/diagnostics-create"), &created, |batch| json!(batch), &drop).await
+        self.write_rows(cypher!("write/diagnostics-create"), &created, |batch| json!(batch), &drop).await?;
+        Ok(())
     }
 
+    /// Gives the key and the node id of each element that the statement creates.
     async fn write_rows<T: Sync>(
         &self,
         statement: &str,
         items: &[T],
         rows: impl Fn(&[T]) -> Value + Sync,
         written: &(dyn Fn(usize) + Sync),
-    ) -> Result<()> {
+    ) -> Result<Vec<(i64, i64)>> {
         let parameters = |batch: &[T]| {
             let mut parameters = Value::from_iter([("rows", rows(batch))]);
             if statement.contains("$kinds") {

@@ -136,11 +136,11 @@ impl Layout {
         ])
     }
 
-    /// As `edges-create.cypher` reads it.
-    pub fn edge_row(&self, edge: &Edge) -> Value {
+    /// As `edges-create.cypher` reads it. `source` is the id of the node that it starts at.
+    pub fn edge_row(&self, edge: &Edge, source: Option<i64>) -> Value {
         let at = edge.location;
         json!([
-            self.key(edge.from),
+            source,
             edge.kind.name(),
             edge.via.map(|via| self.key(via)),
             edge.role,

@@ -3,6 +3,7 @@
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
+use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::{Value, json};
 
 use crate::{Error, Result, Store, keys};
@@ -60,36 +61,36 @@ impl Lease {
 
     /// Runs a statement that returns nothing, unless the lease is lost. It is also given `$project`.
     pub async fn run(&self, statement: &str, parameters: Value) -> Result<()> {
-        self.run_in_lane(0, statement, parameters).await
+        self.run_in_lane::<IgnoredAny>(0, statement, parameters).await.map(drop)
     }
 
-    /// Runs the statement once for each set of parameters, several at a time and so in no fixed order.
-    pub(super) async fn run_batches(
+    /// Runs the statement once for each set of parameters, several at a time and so in no fixed order. It may end by
+    /// returning a list `AS answer`, and all their items are given.
+    pub(super) async fn run_batches<T: DeserializeOwned>(
         &self,
         statement: &str,
         batches: &mut (dyn Iterator<Item = (usize, Value)> + Send),
         written: &(dyn Fn(usize) + Sync),
-    ) -> Result<()> {
+    ) -> Result<Vec<T>> {
         let batches = Mutex::new(batches);
         let next = || batches.lock().unwrap_or_else(PoisonError::into_inner).next();
         let lanes = (1..LANES).map(|lane| async move {
+            let mut items = Vec::new();
             while let Some((rows, parameters)) = next() {
-                self.run_in_lane(lane, statement, parameters).await?;
+                items.extend(self.run_in_lane::<Vec<T>>(lane, statement, parameters).await?);
                 written(rows);
             }
-            Ok(())
+            Ok::<_, Error>(items)
         });
-        futures::future::try_join_all(lanes).await.map(drop)
+        Ok(futures::future::try_join_all(lanes).await?.into_iter().flatten().collect())
     }
 
-    async fn run_in_lane(&self, lane: usize, statement: &str, mut parameters: Value) -> Result<()> {
+    async fn run_in_lane<T: DeserializeOwned>(&self, lane: usize, statement: &str, mut parameters: Value) -> Result<T> {
         parameters["project"] = self.project.as_str().into();
         parameters["lane"] = lane_key(&self.project, lane).into();
         parameters["epoch"] = self.epoch.into();
-        let fenced = format!("{}CALL () {{\n{statement}}}\nRETURN count(*) AS held", cypher!("write/fence"));
-        match self.store.write::<u64>(&fenced, parameters).await?[..] {
-            [1] => Ok(()),
-            _ => Err(Error::LeaseLost(self.project.clone())),
-        }
+        let answer = if statement.trim_end().ends_with(" AS answer") { "answer" } else { "[] AS answer" };
+        let fenced = format!("{}CALL () {{\n{statement}}}\nRETURN {answer}", cypher!("write/fence"));
+        self.store.write(&fenced, parameters).await?.pop().ok_or_else(|| Error::LeaseLost(self.project.clone()))
     }
 }

@@ -12,9 +12,11 @@ mod commit;
 mod documents;
 mod layout;
 mod lease;
+mod overview;
 mod plan;
 
 pub use commit::{Commit, Computed, ScanUpdate};
 pub use documents::{Listed, Manifest};
 pub use lease::Lease;
+pub(crate) use overview::CountRow;
 pub use plan::{Changes, Plan, Shrinkage};

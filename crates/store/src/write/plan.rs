@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use lineal_model::{Graph, Level};
+use lineal_model::{Graph, Level, Str};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -31,13 +31,12 @@ pub struct Shrinkage {
     pub lost: usize,
 }
 
-#[derive(Deserialize)]
 struct StoredUnit {
     key: i64,
     /// Absent while the unit is being written.
     digest: Option<i64>,
     /// The scan that defines it, if it is an object.
-    scan: Option<String>,
+    scan: Option<Str>,
 }
 
 /// The units that differ. It holds only while the lease that made it does, and until something is written.
@@ -54,7 +53,8 @@ pub struct Plan {
 impl Lease {
     pub async fn plan(&self, graph: Arc<Graph>) -> Result<Plan> {
         let project = self.project().to_owned();
-        let stored = self.store().write(cypher!("write/units"), json!({"project": project})).await?;
+        let rows: Vec<Vec<_>> = self.store().write(cypher!("write/units"), json!({"project": project})).await?;
+        let stored = rows.into_iter().flatten().map(|(key, digest, scan)| StoredUnit { key, digest, scan }).collect();
         let planned = tokio::task::spawn_blocking(move || Plan::new(Layout::new(&project, graph), stored)).await;
         Ok(planned.unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic())))
     }

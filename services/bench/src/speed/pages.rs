@@ -57,6 +57,8 @@ impl Bench {
         let origins = (0..estate.tables.len()).filter(is_origin).count();
         let unused = "unused(@) { total objects { reason element { path } members } }";
         page(client, "First page of unused", unused, |found| found["total"] == origins).await?;
+        // No generated column has a name that suggests personal data.
+        page(client, "First page of privacy", "personalData(@) { total }", |found| found["total"] == 0).await?;
 
         for file in ["elements.csv", "edges.csv", "openlineage.jsonl"] {
             let (started, mut text) = (Instant::now(), String::new());

@@ -3,7 +3,6 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
-use std::vec::IntoIter;
 
 use lineal_model::{EdgeType, Kind, Level, Role, fold};
 use lineal_store::keys;
@@ -17,6 +16,8 @@ use crate::error::Result;
 
 const SPECIFICATION: &str = "https://openlineage.io/spec";
 const PRODUCER: &str = concat!("urn:lineal:", env!("CARGO_PKG_VERSION"));
+/// Batches grow from this many units, so that the first event is sent at once.
+const FIRST_BATCH: usize = 10;
 const TRANSIENT: &[Kind] = &[Kind::TempColumn, Kind::FlowColumn, Kind::ResultColumn, Kind::Variable, Kind::Parameter];
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -38,6 +39,10 @@ struct Output {
 
 #[derive(Default)]
 struct Datasets {
+    /// The key of the process whose work this is, until `last` is known.
+    process: Option<i64>,
+    /// The position of the last dataset that it writes.
+    last: usize,
     inputs: BTreeSet<Name>,
     outputs: Vec<Box<RawValue>>,
 }
@@ -51,10 +56,13 @@ struct Event {
 }
 
 pub(super) struct Events {
-    units: IntoIter<i64>,
+    units: Vec<i64>,
+    positions: HashMap<i64, usize>,
+    /// How many units have been read.
+    done: usize,
     time: String,
-    /// A process is complete only once every dataset has been read.
-    processes: BTreeMap<Name, Datasets>,
+    /// The jobs that write a dataset which is still to be read.
+    open: BTreeMap<Name, Datasets>,
 }
 
 /// Elements by id, with all their ancestors.
@@ -141,25 +149,31 @@ impl Events {
             jiff::Timestamp::from_millisecond(project.updated_at.unwrap_or(project.created_at)).unwrap_or_default();
         let units = reader.units(None, scan).await?.into_iter();
         let datasets = units.filter(|(_, kind)| kind.level() == Level::Object && !kind.is_process());
-        let units = datasets.map(|(key, _)| key).collect::<Vec<_>>().into_iter();
-        Ok(Self { units, time: time.to_string(), processes: BTreeMap::new() })
+        let units: Vec<i64> = datasets.map(|(key, _)| key).collect();
+        let positions = units.iter().copied().zip(0..).collect();
+        Ok(Self { units, positions, done: 0, time: time.to_string(), open: BTreeMap::new() })
     }
 
     pub fn is_done(&self) -> bool {
-        self.units.len() == 0 && self.processes.is_empty()
+        self.done == self.units.len()
     }
 
-    /// Some more events, each as one line of JSON.
+    /// Some more events, each as one line of JSON. A job's is given once all that it writes has been read.
     pub async fn next(&mut self, reader: &Reader) -> Result<Vec<String>> {
-        let units: Vec<i64> = self.units.by_ref().take(UNITS_AT_ONCE).collect();
-        let jobs = match units.is_empty() {
-            true => std::iter::from_fn(|| self.processes.pop_first()).take(UNITS_AT_ONCE).collect(),
-            false => self.read(reader, &units).await?,
-        };
-        jobs.into_iter().map(|(job, datasets)| self.event(job, datasets)).collect()
+        let end = self.units.len().min(self.done + self.done.clamp(FIRST_BATCH, UNITS_AT_ONCE));
+        let units = self.units[std::mem::replace(&mut self.done, end)..end].to_vec();
+        self.read(reader, &units).await?;
+        let new: Vec<i64> = self.open.values().filter_map(|job| job.process).collect();
+        let written: HashMap<i64, Vec<i64>> = reader.written_by(&new).await?.into_iter().collect();
+        for job in self.open.values_mut() {
+            let targets = job.process.take().and_then(|process| written.get(&process)).into_iter().flatten();
+            job.last = targets.filter_map(|target| self.positions.get(target).copied()).fold(job.last, usize::max);
+        }
+        let complete: Vec<_> = self.open.extract_if(.., |_, job| job.last < end).collect();
+        complete.into_iter().map(|(job, datasets)| self.event(job, datasets)).collect()
     }
 
-    fn event(&self, job: Name, Datasets { inputs, outputs }: Datasets) -> Result<String> {
+    fn event(&self, job: Name, Datasets { inputs, outputs, .. }: Datasets) -> Result<String> {
         let [high, low] = ["high", "low"].map(|half| keys::of(&[half, &self.time, &job.namespace, &job.name]));
         let (high, low) = (format!("{high:016x}"), format!("{low:016x}"));
         let head = json!({
@@ -173,8 +187,8 @@ impl Events {
         Ok(serde_json::to_string(&Event { head, inputs, outputs }).map_err(std::io::Error::from)?)
     }
 
-    /// Reads what fills these datasets. Gives the jobs that are complete, and keeps the work of processes.
-    async fn read(&mut self, reader: &Reader, units: &[i64]) -> Result<BTreeMap<Name, Datasets>> {
+    /// Reads what fills these datasets. Each goes to the jobs that do so.
+    async fn read(&mut self, reader: &Reader, units: &[i64]) -> Result<()> {
         let elements = reader.unit_elements(units, &[]).await?;
         let subjects = elements.iter().filter(|(unit, node)| *unit == node.key).map(|(_, node)| node.id.clone());
         let question = Question {
@@ -218,10 +232,12 @@ impl Events {
             inputs.entry((dataset, known.field(&flow.from))).or_default().extend(flow.role);
         }
 
-        let mut complete = BTreeMap::new();
+        let mut members: HashMap<i64, Vec<&Node>> = HashMap::new();
+        for (unit, member) in elements.iter().filter(|(_, node)| node.kind.level() == Level::Member) {
+            members.entry(*unit).or_default().push(member);
+        }
         for (target, maker, Output { inputs, fields, rows }) in outputs.into_values() {
-            let own = elements.iter().filter(|(unit, node)| *unit == target.key && node.kind.level() == Level::Member);
-            let mut members: Vec<&Node> = own.map(|(_, member)| member).collect();
+            let members = members.entry(target.key).or_default();
             members.sort_by_key(|member| (member.parent_id(), member.facts.ordinal));
             let column = |member: &&Node| match (known.field(member), &member.facts.data_type) {
                 (name, Some(data_type)) => json!({"name": name, "type": data_type}),
@@ -235,11 +251,11 @@ impl Events {
                 "schema": facet("SchemaDatasetFacet", "1-2-0", schema),
                 "columnLineage": facet("ColumnLineageDatasetFacet", "1-2-0", json!({"fields": fields, "dataset": input_fields(rows)})),
             });
-            let jobs = if maker.kind.is_process() { &mut self.processes } else { &mut complete };
-            let job: &mut Datasets = jobs.entry(known.job(maker)).or_default();
+            let process = maker.kind.is_process().then_some(maker.key);
+            let job = self.open.entry(known.job(maker)).or_insert_with(|| Datasets { process, ..Datasets::default() });
             job.inputs.extend(inputs);
             job.outputs.push(to_raw_value(&dataset).map_err(std::io::Error::from)?);
         }
-        Ok(complete)
+        Ok(())
     }
 }

@@ -2,37 +2,57 @@
 #![allow(clippy::too_many_arguments, reason = "each is an argument of a field")]
 
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use async_graphql::{Context, ID, Object};
-use lineal_store::read::lineage::{Direction, Question};
+use lineal_store::read::lineage::{ContextCache, Direction, Question};
 use lineal_store::{Opaque, Revision};
 use moka::future::Cache;
 
 use super::answer::{self, Lineage};
 use super::elements::Level;
 use super::limits::SEARCH_COST;
-use super::session::{Access, Scope};
+use super::session::{Access, Graph, Scope};
 use crate::access::Role;
 use crate::error::{ApiError, Result};
 
 const DEFAULT_LIMIT: u32 = 100_000;
 pub const GREATEST_LIMIT: u32 = 500_000;
+/// For how many projects the context of answers is kept.
+const CONTEXTS: u64 = 8;
 
 /// Answers by project, revision and question.
 ///
 /// One that overlapped a write may get in, but under a revision that has passed. A request that finds it there began
 /// at that revision, so it is repeated.
 #[derive(Clone)]
-pub struct AnswerCache(Opaque<Cache<AnswerKey, Arc<Lineage>>>);
+pub struct AnswerCache {
+    answers: Opaque<Cache<AnswerKey, Arc<Lineage>>>,
+    /// For each project, that of one revision.
+    contexts: Opaque<Cache<Arc<str>, ContextAt>>,
+}
 
 type AnswerKey = (Arc<str>, Revision, Question);
+type ContextAt = (Revision, Arc<ContextCache>);
 
 impl AnswerCache {
     /// Holds `size` small answers. Each hundred elements or edges take the room of one more.
     pub fn new(size: u64) -> Self {
         let weight = |_: &_, answer: &Arc<Lineage>| 1 + (answer.size() / 100) as u32;
-        Self(Opaque::new(Cache::builder().max_capacity(size).weigher(weight).build()))
+        Self {
+            answers: Opaque::new(Cache::builder().max_capacity(size).weigher(weight).build()),
+            contexts: Opaque::new(
+                Cache::builder().max_capacity(size.min(CONTEXTS)).time_to_idle(Duration::from_hours(1)).build(),
+            ),
+        }
+    }
+
+    async fn context(&self, graph: &Graph) -> Arc<ContextCache> {
+        let (entry, fresh) = (self.contexts.entry_by_ref(&graph.project), async { (graph.revision, Arc::default()) });
+        match entry.or_insert_with_if(fresh, |(revision, _)| *revision < graph.revision).await.into_value() {
+            (revision, context) if revision == graph.revision => context,
+            _ => Arc::default(),
+        }
     }
 }
 
@@ -47,9 +67,11 @@ pub fn limit(asked: Option<u32>) -> Result<usize> {
 pub async fn answer(ctx: &Context<'_>, scope: &Scope, mut question: Question) -> Result<Arc<Lineage>> {
     question.wants = answer::wants(&ctx.look_ahead());
     let (session, graph) = (ctx.session(), scope.graph().await?);
+    let cache = &session.gateway.answers;
     let compute = async {
         let started = Instant::now();
-        let Some(found) = graph.reader.lineage(&question).await? else {
+        let reader = graph.reader.with_context(Box::pin(cache.context(graph)).await);
+        let Some(found) = reader.lineage(&question).await? else {
             let known = graph.reader.element(&question.subjects[0]).await?.is_some();
             return Err(ApiError::no_element(
                 question.toward.as_ref().filter(|_| known).unwrap_or(&question.subjects[0]),
@@ -62,7 +84,7 @@ pub async fn answer(ctx: &Context<'_>, scope: &Scope, mut question: Question) ->
         Ok::<_, ApiError>(Arc::new(Lineage::new(&graph.project, &question, found)))
     };
     let key = (graph.project.clone(), graph.revision, question.clone());
-    let lineage = session.gateway.answers.0.try_get_with(key, Box::pin(compute)).await.map_err(Arc::unwrap_or_clone)?;
+    let lineage = cache.answers.try_get_with(key, Box::pin(compute)).await.map_err(Arc::unwrap_or_clone)?;
     // The greatest answer that `limit` allows must fit, but not many of them.
     session.spend(lineage.size() / 4)?;
     Ok(lineage)

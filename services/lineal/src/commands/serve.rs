@@ -96,6 +96,7 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
                 run.failure().iter().for_each(|failure| tracing::warn!("{failure}"));
             }
             gateway.set_ready();
+            gateway.rehearse();
             greet(&url, &token, &folder, context)?;
             if let Some(watch) = &watch {
                 watch.rescan(plan, &api).await;

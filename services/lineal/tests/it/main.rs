@@ -12,5 +12,6 @@ mod refusals;
 mod reports;
 mod review;
 mod secrets;
+mod shapes;
 mod support;
 mod workers;

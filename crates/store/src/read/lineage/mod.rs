@@ -7,6 +7,7 @@
 
 mod answer;
 mod assemble;
+mod context;
 mod lens;
 mod pairs;
 mod question;
@@ -21,6 +22,7 @@ use lineal_model::Level;
 
 pub use self::answer::{Answer, Flow, Reach, Reached};
 use self::assemble::Assembly;
+pub use self::context::ContextCache;
 use self::lens::Lens;
 pub use self::pairs::{Ends, Pair, Pairs};
 use self::question::Track;

@@ -76,13 +76,19 @@ impl Ends {
         self.kinds.iter().map(|kind| kind.level()).max().unwrap_or(Level::Object)
     }
 
-    async fn units(&self, reader: &Reader) -> Result<Vec<i64>> {
+    /// The root, and the systems and objects in it.
+    async fn units(&self, reader: &Reader) -> Result<Vec<(i64, Kind)>> {
         let mut units: Vec<(i64, Kind)> = self.root.iter().map(|root| (root.key, root.kind)).collect();
         if self.root.as_ref().is_none_or(|root| root.kind.level() <= Level::Object) {
             units.extend(reader.units(self.root.as_ref().map(|root| root.id.as_str()), None).await?);
         }
+        Ok(units)
+    }
+
+    /// Those of the root's units that can be or hold an end.
+    fn holders(&self, units: &[(i64, Kind)]) -> Vec<i64> {
         let inner = self.finest() > Level::Object;
-        Ok(units.into_iter().filter(|(_, kind)| inner || self.kinds.contains(kind)).map(|(key, _)| key).collect())
+        units.iter().filter(|(_, kind)| inner || self.kinds.contains(kind)).map(|&(key, _)| key).collect()
     }
 }
 
@@ -90,7 +96,10 @@ impl Reader {
     /// Goes through the targets, unless the sources are far fewer.
     pub async fn pairs(&self, sources: Ends, targets: Ends, influences: bool, wants: Wants) -> Result<Pairs> {
         let (sources, targets) = (sources.with_kinds(), targets.with_kinds());
-        let (of_sources, of_targets) = tokio::try_join!(sources.units(self), targets.units(self))?;
+        let units = sources.units(self).await?;
+        let of_sources = sources.holders(&units);
+        let of_targets =
+            targets.holders(&if sources.root == targets.root { units } else { targets.units(self).await? });
         let question = Question { influences: Some(influences), wants, ..Question::default() };
         let (direction, near, far, units) = if of_sources.len() * 4 < of_targets.len() {
             (Direction::Downstream, sources, targets, of_sources)

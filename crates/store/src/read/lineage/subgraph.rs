@@ -6,7 +6,8 @@ use lineal_model::{EdgeType, Level};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::{Value, json};
 
-use super::{Direction, Flow, Question, Track};
+use super::context::Called;
+use super::{Direction, Flow, Question, Track, Wants};
 use crate::Result;
 use crate::read::node::{DocumentNames, Link, LinkRow, NodeRow};
 use crate::read::{Node, Reader, expand};
@@ -25,6 +26,8 @@ pub(super) struct Subgraph<'a> {
     unbounded: bool,
     /// The most elements that the next search may return.
     search_limit: usize,
+    wants: Wants,
+    /// `wants`, as parameters.
     pub switches: Value,
     nodes: FxHashMap<i64, Arc<Node>>,
     links: FxHashMap<(i64, Direction), Vec<Link>>,
@@ -82,6 +85,7 @@ impl<'a> Subgraph<'a> {
             tracks: Direction::BOTH.map(|direction| question.track(finest, direction)),
             unbounded: question.depth.is_none(),
             search_limit: question.limit.saturating_add(1_000).min(i32::MAX as usize),
+            wants: Wants { facts, ..question.wants },
             switches: json!({"facts": facts, "evidence": question.wants.evidence, "neighbours": question.wants.neighbours}),
             nodes: subjects.iter().map(|subject| (subject.key, subject.clone())).collect(),
             links: FxHashMap::default(),
@@ -178,16 +182,40 @@ impl<'a> Subgraph<'a> {
 
     /// Loads these elements, all that holds them and all that runs them.
     pub async fn load_context(&mut self, keys: Vec<i64>) -> Result<()> {
-        let keys = distinct(keys.into_iter().filter(|key| !self.callers.contains_key(key)));
+        let keys = distinct(self.recall(keys).into_iter());
         let rows: Vec<Row> =
             self.reader.rows_by_key(cypher!("read/lineage-context"), &keys, self.switches.clone()).await?;
         self.name_documents(rows.iter().flat_map(|row| &row.1).filter_map(LinkRow::document).collect()).await?;
-        for (node, links, _) in rows {
-            let node = self.reader.node(node);
-            self.callers.insert(node.key, self.convert(links));
-            self.nodes.entry(node.key).or_insert_with(|| node.into());
+        let called = |(node, links, _): Row| (self.reader.node(node).into(), self.convert(links));
+        let found: Vec<Called> = rows.into_iter().map(called).collect();
+        if let Some(cache) = self.reader.context.as_ref().filter(|_| !found.is_empty()) {
+            cache.keep(&found, self.wants);
         }
+        found.into_iter().for_each(|one| self.add_context(one));
         Ok(())
+    }
+
+    /// Takes what it can of these elements' context from earlier answers, and gives the keys that must still be read.
+    fn recall(&mut self, mut pending: Vec<i64>) -> Vec<i64> {
+        let mut missing = Vec::new();
+        while let Some(key) = pending.pop() {
+            if self.callers.contains_key(&key) {
+                continue;
+            }
+            let Some((node, links)) = self.reader.context.as_ref().and_then(|cache| cache.get(key, self.wants)) else {
+                missing.push(key);
+                continue;
+            };
+            pending.extend(links.iter().filter(|link| link.kind == EdgeType::Runs).map(|link| link.other));
+            pending.extend(node.parent);
+            self.add_context((node, links));
+        }
+        missing
+    }
+
+    fn add_context(&mut self, (node, callers): Called) {
+        self.callers.insert(node.key, callers);
+        self.nodes.entry(node.key).or_insert(node);
     }
 
     /// Loads the edges that carry no data and touch what was reached, with their other ends.

@@ -3,26 +3,26 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use lineal_model::{EdgeType, Kind, Level};
+use lineal_model::{EdgeType, Level};
 use serde_json::json;
 
 use super::subgraph::Subgraph;
 use super::{Direction, Flow, Question, Reach, Reached, Wants};
 use crate::Result;
-use crate::read::node::{LinkRow, Named, NodeRow};
+use crate::read::node::{LinkRow, NodeRow};
 use crate::read::{Node, Reader};
+use crate::review::parse;
+use crate::write::CountRow;
 
 /// An edge's target, its source, and the edge.
 type EdgeRow = (NodeRow, NodeRow, LinkRow);
-/// The keys of two ends, the type of the edges between them, the key of what makes those, and their number.
-type CountRow = (i64, i64, Named<EdgeType>, Option<i64>, u32);
 
 impl Reader {
     /// The systems, and the counted edges between them. With `schemas`, each schema or other inner system stands alone.
     pub async fn overview(&self, schemas: bool) -> Result<(Vec<Reached>, Vec<Flow>)> {
-        let processes: Vec<Kind> = Kind::ALL.iter().copied().filter(|kind| kind.is_process()).collect();
-        let counts = self.rows(cypher!("read/overview"), json!({"processes": processes}));
-        let (rows, roots): (Vec<CountRow>, _) = tokio::try_join!(counts, self.systems())?;
+        let counts = self.rows::<(String,)>(cypher!("read/overview"), json!({}));
+        let (mut stored, roots) = tokio::try_join!(counts, self.systems())?;
+        let rows: Vec<CountRow> = stored.pop().map(|(json,)| parse(&json)).transpose()?.unwrap_or_default();
         let question = Question { wants: Wants { facts: true, ..Wants::default() }, ..Question::default() };
         let mut graph = Subgraph::new(self, &question, Level::Object, &[]);
         graph.load_context(rows.iter().flat_map(|row| [Some(row.0), Some(row.1), row.3]).flatten().collect()).await?;
@@ -34,7 +34,7 @@ impl Reader {
         let mut shown: BTreeMap<String, Arc<Node>> =
             roots.into_iter().map(|root| (root.id.clone(), root.into())).collect();
         let mut edges: BTreeMap<_, Flow> = BTreeMap::new();
-        for (source, target, Named(kind), home, count) in rows {
+        for (source, target, kind, home, count) in rows {
             let (Some(from), Some(to), process) = (system(source), system(target), home.and_then(system)) else {
                 continue;
             };

@@ -1,0 +1,1 @@
+MERGE (o:Overview {project: $project}) SET o:InProject, o.json = $json
