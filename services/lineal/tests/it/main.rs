@@ -6,6 +6,7 @@ mod client;
 mod corrections;
 mod extract;
 mod operations;
+mod manual;
 mod people;
 mod private_neo4j;
 mod refusals;
