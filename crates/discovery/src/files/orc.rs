@@ -14,9 +14,14 @@ use crate::value::DAY;
 use crate::{Profile, Profiler, Settings, Value};
 
 pub fn profile(path: &Path, settings: &Settings) -> Result<Profile, Error> {
+    // Nanoseconds reach only from 1677 to 2262, and the library refuses to round a time to microseconds.
+    read(path, settings, TimestampPrecision::Nanosecond)
+        .or_else(|_| read(path, settings, TimestampPrecision::Microsecond))
+}
+
+fn read(path: &Path, settings: &Settings, precision: TimestampPrecision) -> Result<Profile, Error> {
     let reader = ArrowReaderBuilder::try_new(File::open(path)?).map_err(damaged("ORC"))?;
-    // Nanoseconds reach only from 1677 to 2262.
-    let reader = reader.with_timestamp_precision(TimestampPrecision::Microsecond);
+    let reader = reader.with_timestamp_precision(precision);
     let mut profiler = Profiler::new(reader.schema().fields().iter().map(|it| it.name().clone()).collect(), settings);
     for batch in reader.build() {
         let batch = batch.map_err(damaged("ORC"))?;
@@ -50,6 +55,9 @@ fn values(array: &dyn Array, mut put: impl FnMut(Value<&str>)) -> Result<(), Arr
         DataType::Date32 => all::<Date32Type>(array).for_each(|it| put(Value::Time(i64::from(it).saturating_mul(DAY)))),
         DataType::Timestamp(TimeUnit::Microsecond, _) => {
             all::<TimestampMicrosecondType>(array).for_each(|it| put(Value::Time(it)));
+        }
+        DataType::Timestamp(TimeUnit::Nanosecond, _) => {
+            all::<TimestampNanosecondType>(array).for_each(|it| put(Value::Time(it.div_euclid(1000))));
         }
         DataType::Utf8 => array.as_string::<i32>().iter().flatten().for_each(|it| put(Value::text(it))),
         DataType::Binary => array.as_binary::<i32>().iter().flatten().for_each(|it| put(Value::bytes(it).view())),
