@@ -112,12 +112,10 @@ fn read_piece(source: &Arc<Source>, text: &str, piece: Range<usize>) -> (Parsed,
 fn read<T>(source: &Arc<Source>, tokens: Vec<TokenWithSpan>, with: impl FnOnce(&mut Reader) -> T) -> (T, Grammar) {
     let (tokens, partners) = rewrite::rewrite(tokens, source);
     // When sqlparser meets an error, it drops a chain of set operations or pivots by recursion, a frame for each.
-    let mut room = RED_ZONE + tokens.len() * 128;
-    if cfg!(debug_assertions) {
-        // Unoptimised, one level of sqlparser's joins in brackets needs more stack than it makes sure of.
-        let opened = tokens.windows(2).filter(|pair| pair.iter().all(|one| tokens::text(&one.token) == "(")).count();
-        room += opened.min(MAX_DEPTH) * RED_ZONE / 2;
-    }
+    let room = RED_ZONE + tokens.len() * 128;
+    // Unoptimised, one level of sqlparser's joins in brackets needs more stack than it makes sure of by default.
+    static ONCE: std::sync::Once = std::sync::Once::new();
+    ONCE.call_once(|| recursive::set_minimum_stack_size(RED_ZONE));
     let grammar = Grammar::new(source.clone(), partners);
     let result = stacker::maybe_grow(room, room + STACK_SEGMENT, || {
         let mut parser = Parser::new(&grammar).with_recursion_limit(MAX_DEPTH).with_tokens_with_locations(tokens);

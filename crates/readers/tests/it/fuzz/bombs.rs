@@ -51,6 +51,7 @@ fn sql() {
         (tsql, "sql-too-deep", "CREATE PROC p AS «BEGIN TRY »DELETE t« END TRY BEGIN CATCH END CATCH»"),
         (tsql, "sql-too-deep", "«WHILE 1 = 1 »DELETE t"),
         (tsql, "sql-too-deep", "CREATE VIEW v AS SELECT a FROM «(»t« JOIN u ON 1 = 1)»"),
+        (tsql, "", "CREATE VIEW v AS SELECT a FROM ‹t§ JOIN (›u JOIN w ON 1 = 1‹) ON 1 = 1›"),
         (tsql, "", "CREATE VIEW v AS SELECT a FROM t« JOIN u§»« ON 1 = 1»"),
         (tsql, "", "CREATE VIEW v AS SELECT ‹((SELECT ›a‹) + 1)› AS b FROM t"),
         (tsql, "", "CREATE VIEW v AS SELECT ‹CAST((CASE WHEN (›a b c"),
