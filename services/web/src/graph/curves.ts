@@ -82,7 +82,11 @@ function networkCurve(wire: Wire, from: Box, to: Box, lane: number): Curve {
   const control = { x: half.x + bow * Math.sin(angle), y: half.y - bow * Math.cos(angle) };
   const [start, end] = [border(from, control), border(to, control)];
   const head = arrowhead(end, Math.atan2(end.y - control.y, end.x - control.x));
-  return { wire, line: `M${at(start)}Q${at(control)} ${at(end)}`, head, middle: between(between(start, end), control) };
+  // Captions are wider than the gap between upright lanes, so there each stands at a height of its own.
+  const { x, y } = between(between(start, end), control);
+  const shift = lane * 7 * Math.abs(Math.sin(angle));
+  const middle = { x: x + shift * Math.cos(angle), y: y + shift * Math.sin(angle) };
+  return { wire, line: `M${at(start)}Q${at(control)} ${at(end)}`, head, middle };
 }
 
 export function curves(wires: Wire[], { boxes, routes }: Layout, arrangement: Arrangement): Curve[] {

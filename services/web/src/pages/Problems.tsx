@@ -136,7 +136,14 @@ function Diagnostics() {
                       ),
                       className: 'prose',
                     },
-                    { title: 'File', value: (problem) => problem.file, className: 'muted small break' },
+                    {
+                      title: 'File',
+                      value: (problem) => problem.file,
+                      cell: ({ file }) => (
+                        <span title={file ?? undefined}>{file?.replace(/^.+(?=(\/[^/]+){2}$)/, '…')}</span>
+                      ),
+                      className: 'muted small break',
+                    },
                     { title: 'Line', value: (problem) => problem.line, className: 'muted figure' },
                   ]}
                 />

@@ -14,7 +14,7 @@ export function SideLink({ to, text, icon, count, current }: SideLinkProps) {
   return (
     <a className="item" href={to} aria-current={current} title={text}>
       {icon}
-      <span className="grow clip">{text}</span>
+      <span className="grow break">{text}</span>
       {count !== undefined && <span className="muted small">{number(count)}</span>}
     </a>
   );
