@@ -130,23 +130,18 @@ pub fn keyword_argument(name: &str, count: usize, dialect: &Dialect) -> Option<u
 
 /// Whether `x.name(…)` is a method of an XML, spatial or hierarchy value, and not a function in schema `x`.
 pub fn is_method(name: &str) -> bool {
-    let spatial = ["starea", "stas", "stbuffer", "stcentroid", "stcontains", "stdistance", "stinter", "stlength"];
-    matches!(
-        name,
-        "value"
-            | "query"
-            | "exist"
-            | "nodes"
-            | "tostring"
-            | "getlevel"
-            | "getancestor"
-            | "getdescendant"
-            | "isdescendantof"
-            | "makevalid"
-            | "getstringval"
-            | "getclobval"
-            | "extract"
-    ) || spatial.iter().any(|start| name.starts_with(start))
+    const PLAIN: &str = "value query exist nodes tostring getlevel getancestor getdescendant isdescendantof \
+        getreparentedvalue getstringval getclobval extract makevalid reduce astextzm asbinaryzm asgml instanceof \
+        isvaliddetailed bufferwithcurves bufferwithtolerance curvetolinewithtolerance envelopeangle envelopecenter \
+        mindbcompatibilitylevel numrings reorientobject ringn shortestlineto";
+    // Each after `ST`.
+    const SPATIAL: &str = "area asbinary astext boundary buffer centroid contains convexhull crosses curven \
+        curvetoline difference dimension disjoint distance endpoint envelope equals exteriorring geometryn \
+        geometrytype interiorringn intersection intersects isclosed isempty isring issimple isvalid length \
+        numcurves numgeometries numinteriorring numpoints overlaps pointn pointonsurface relate startpoint \
+        symdifference touches union within";
+    let is_in = |names: &str, name: &str| names.split(' ').any(|known| known == name);
+    is_in(PLAIN, name) || name.strip_prefix("st").is_some_and(|name| is_in(SPATIAL, name))
 }
 
 /// The columns of a table function when the query lists none.
