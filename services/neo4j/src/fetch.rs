@@ -54,7 +54,7 @@ async fn fetch_all(lock: &str, repository: &str, local: Option<&Path>, jars: &Pa
         fs::write(jars.join(name), bytes).at(jars)
     };
     let listed = lock.lines().filter_map(|line| line.split_once("  "));
-    stream::iter(listed).map(Ok).try_for_each_concurrent(AT_ONCE, |jar| one(jar)).await
+    stream::iter(listed).map(Ok).try_for_each_concurrent(AT_ONCE, one).await
 }
 
 /// It is tried twice, so that one dropped connection among hundreds does not lose them all.

@@ -28,10 +28,7 @@ impl Server {
     /// The stored columns or the tables that something comes from.
     async fn upstream(&self, name: &str) -> Vec<String> {
         let all = elements(&self.walk("lineage", name, "").await);
-        all.into_iter()
-            .map(String::from)
-            .filter(|path| path.starts_with("dbo.") && !path.starts_with("dbo.p"))
-            .collect()
+        all.into_iter().filter(|path| path.starts_with("dbo.") && !path.starts_with("dbo.p")).collect()
     }
 }
 

@@ -31,10 +31,11 @@ const FILES: &[(&str, &str)] = &[
     ("warehouse/shop.sql", SHOP),
     (
         "warehouse/load.sql",
-        "CREATE TABLE dbo.Refunds (Amount money);\nCREATE TABLE staging.Orders (Total money);\n\n\n\n\n\n\n\n\n\nEXEC (@index);",
+        "CREATE TABLE dbo.Refunds (Amount money);\nCREATE TABLE staging.Items (Total money);\n\n\n\n\n\n\n\n\n\nEXEC (@index);",
     ),
     ("reports/a.sql", "CREATE TABLE dbo.Reports (Id int);"),
     ("estate/shop.sql", SHOP),
+    ("estate/mart.sql", "CREATE TABLE mart.Sales (Revenue money);"),
     ("path/to/your/estate/b.sql", "CREATE TABLE dbo.Yours (Id int);"),
     ("query.cypher", "RETURN 1 AS one"),
     ("sales.csv", "day,total\n2024-03-25,1.5\n"),
